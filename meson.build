@@ -1,0 +1,18 @@
+project('tepui', 'c', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>= 1.0',
+        default_options: ['cpp_std=gnu++20', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=false',
+                          'b_ndebug=true'])
+
+cpp = meson.get_compiler('cpp')
+python = find_program('python3')
+
+# Contraction would make results depend on the CPU that the library was built for.
+add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', '-fvisibility-inlines-hidden',
+                      '-ffunction-sections', '-fdata-sections', '-g1', '-Wno-missing-field-initializers',
+                      language: 'cpp')
+add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+
+includes = include_directories('include', 'src')
+
+subdir('src')
+subdir('tools')
+subdir('tests')

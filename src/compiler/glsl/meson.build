@@ -1,0 +1,1 @@
+glsl_dep = declare_dependency(dependencies: [ir_dep])

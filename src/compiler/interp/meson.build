@@ -1,0 +1,1 @@
+interp_dep = declare_dependency(dependencies: [passes_dep])

@@ -1,0 +1,1 @@
+llvm_dep = declare_dependency(dependencies: [passes_dep])

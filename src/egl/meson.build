@@ -1,0 +1,1 @@
+egl_dep = declare_dependency(dependencies: [gl_dep, wsi_dep])

@@ -1,0 +1,1 @@
+gl_dep = declare_dependency(dependencies: [auxiliary_dep, glsl_dep, link_dep])

@@ -1,0 +1,9 @@
+util_deps = [dependency('fmt'), dependency('libxxhash'), dependency('threads')]
+util_dep = declare_dependency(
+  include_directories: includes,
+  dependencies: util_deps,
+  link_with: static_library('util', include_directories: includes, dependencies: util_deps, sources: [
+    'hash.cpp',
+    'log.cpp',
+    'options.cpp',
+  ]))

@@ -1,0 +1,54 @@
+#include "util/options.h"
+
+#include <charconv>
+#include <cstdlib>
+#include <iterator>
+
+#include "util/log.h"
+
+namespace tepui {
+namespace {
+
+constexpr OptionInfo options[] = {
+    {"TEPUI_DRIVER", "the driver behind the default display (default: cpu)"},
+    {"TEPUI_DEBUG",
+     "comma-separated: errors (print GL and EGL errors), ir (print linked shaders), kernels (print "
+     "what the cpu driver runs), validate (check the IR after every pass)"},
+    {"TEPUI_THREADS", "threads that render on the cpu driver (default: the CPUs that the process may use)"},
+    {"TEPUI_TIER", "interpret or compile: hold the cpu driver to one shader tier (default: both)"},
+    {"TEPUI_ISA", "avx512, avx2 or baseline: the widest instructions that the cpu driver may use"},
+    {"TEPUI_CACHE_DIR", "where compiled shaders are kept, or off (default: $XDG_CACHE_HOME/tepui)"},
+};
+static_assert(std::size(options) == static_cast<size_t>(Option::count));
+
+const char* variable(Option option) { return options[static_cast<size_t>(option)].variable; }
+
+}  // namespace
+
+std::span<const OptionInfo> option_table() { return options; }
+
+std::string_view option_text(Option option) {
+    const char* text = secure_getenv(variable(option));
+    return text ? text : "";
+}
+
+std::optional<unsigned> option_number(Option option) {
+    const std::string_view text = option_text(option);
+    if (text.empty()) return std::nullopt;
+    unsigned number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error == std::errc() && end == text.end()) return number;
+    log("ignoring {}={}: it is not a number", variable(option), text);
+    return std::nullopt;
+}
+
+bool debug_enabled(std::string_view word) {
+    for (std::string_view rest = option_text(Option::debug); !rest.empty();) {
+        const size_t comma = rest.find(',');
+        if (rest.substr(0, comma) == word) return true;
+        rest.remove_prefix(comma == std::string_view::npos ? rest.size() : comma + 1);
+    }
+    return false;
+}
+
+}  // namespace tepui

@@ -1,0 +1,11 @@
+gtest_dep = dependency('gtest', main: true, required: get_option('tests'))
+if not gtest_dep.found()
+  subdir_done()
+endif
+
+# One executable a folder.
+subdir('util')
+subdir('format')
+subdir('compiler')
+subdir('gallium')
+subdir('api')
