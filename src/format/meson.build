@@ -1,1 +1,5 @@
-format_dep = declare_dependency(dependencies: [util_dep])
+format_dep = declare_dependency(
+  dependencies: [util_dep],
+  link_with: static_library('format', dependencies: [util_dep], sources: [
+    'format.cpp',
+  ]))
