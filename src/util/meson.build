@@ -3,6 +3,7 @@ util_dep = declare_dependency(
   include_directories: includes,
   dependencies: util_deps,
   link_with: static_library('util', include_directories: includes, dependencies: util_deps, sources: [
+    'arena.cpp',
     'hash.cpp',
     'log.cpp',
     'options.cpp',

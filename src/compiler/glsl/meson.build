@@ -1,1 +1,5 @@
-glsl_dep = declare_dependency(dependencies: [ir_dep])
+glsl_dep = declare_dependency(
+  dependencies: [ir_dep],
+  link_with: static_library('glsl', dependencies: [ir_dep], sources: [
+    'language.cpp',
+  ]))
