@@ -1,0 +1,50 @@
+// What the rest of GL asks of textures and framebuffers. export_image and bind_tex_image of frontend.h belong here too.
+#pragma once
+
+#include "gl/context.h"
+
+namespace tepui::gl {
+
+// Sets Context::textures and Context::framebuffers.
+void create_image_state(Context& context);
+
+// Nothing for a name that is not theirs, or that the context lacks.
+std::optional<Value> get_image_state(Context& context, GLenum name);
+std::optional<Result<Value>> get_indexed_image_state(Context& context, GLenum name, GLuint index);
+
+// What a draw needs to know of the framebuffer.
+struct DrawTarget {
+    uint32_t width = 0, height = 0;
+    uint8_t samples = 1;
+    uint8_t colors = 0;  // a mask of the draw buffers that have an attachment
+    uint8_t stencil_bits = 0;
+};
+
+// Fails if the draw framebuffer is incomplete. Every draw calls it, so it must be cheap while nothing changes; whatever
+// changes its answer touches Dirty::framebuffer.
+Result<DrawTarget> check_draw_target(Context& context);
+// After that check, just before pipe::Context::draw: makes sure that the draw framebuffer's pass is the open one.
+void begin_drawing(Context& context);
+// Ends the open pass, if there is one.
+void end_pass(Context& context);
+
+// How a shader declares a sampler.
+struct SamplerUse {
+    GLenum target;
+    ir::ScalarKind kind;
+    bool shadow;
+};
+
+// These are called while Dirty::textures is set, before begin_drawing. Whatever changes their answers touches it.
+void resolve_texture_unit(Context& context, unsigned unit, const SamplerUse& use, pipe::TextureView& view,
+                          pipe::Sampler& sampler);
+void resolve_image_unit(Context& context, unsigned unit, pipe::TextureView& view);
+
+// There are limits.shader.combined_textures texture units, and this many image units.
+constexpr uint32_t image_unit_count = 8;
+
+// The window system's side: see make_current and end_frame. The caller flushes.
+void set_drawables(Context& context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read);
+void finish_drawable(Context& context, bool preserve);
+
+}  // namespace tepui::gl
