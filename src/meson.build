@@ -1,3 +1,13 @@
+# Hot files are compiled once for each of these: see util/isa.h. Vector types never cross from one to another.
+isa_flags = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  isa_flags += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4', '-mprefer-vector-width=512']}
+endif
+isa_variants = []
+foreach name, flags : isa_flags
+  isa_variants += {'name': name, 'flags': flags + ['-DTEPUI_ISA=' + name, '-Wno-psabi']}
+endforeach
+
 # From the bottom layer up. Each folder declares one dependency, NAME_dep.
 subdir('util')
 subdir('format')
