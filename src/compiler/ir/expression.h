@@ -107,6 +107,16 @@ TEPUI_BINARY(operator>, Bool, b < a)
 TEPUI_BINARY(operator<=, Bool, b >= a)
 #undef TEPUI_BINARY
 
+// Without an exact match, C++20 would rather swap the operands, which needs a result of type bool.
+template <class T>
+Bool operator==(Expr<T> a, std::type_identity_t<T> b) {
+    return a == Expr<T>(*a.builder, b);
+}
+template <class T>
+Bool operator!=(Expr<T> a, std::type_identity_t<T> b) {
+    return a != Expr<T>(*a.builder, b);
+}
+
 template <class T>
 Expr<T> operator~(Expr<T> a) {
     return a.apply(Op::inot);
