@@ -8,9 +8,6 @@
 
 namespace tepui::ir {
 
-enum class Interpolation : uint8_t { smooth, noperspective, flat };
-enum class Sampling : uint8_t { center, centroid, sample };
-
 struct Varying {
     Interpolation interpolation = Interpolation::smooth;
     Sampling sampling = Sampling::center;

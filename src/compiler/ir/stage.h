@@ -32,6 +32,10 @@ enum class Dimension : uint8_t { d1, d2, d3, cube, multisample, buffer, count };
 
 enum class ScalarKind : uint8_t { floating, signed_integer, unsigned_integer, count };
 
+// `none` is for declarations that do not say; a linked shader has one of the others.
+enum class Interpolation : uint8_t { none, smooth, flat, noperspective };
+enum class Sampling : uint8_t { center, centroid, sample };
+
 // Stages pass 32-bit scalars to each other in numbered slots.
 namespace slot {
 constexpr uint32_t position = 0;  // four

@@ -30,8 +30,6 @@ enum class BaseType : uint8_t {
 };
 
 enum class Precision : uint8_t { none, low, medium, high };
-enum class Interpolation : uint8_t { none, smooth, flat, noperspective };
-enum class Sampling : uint8_t { center, centroid, sample };
 enum class Packing : uint8_t { shared, packed, std140, std430 };
 
 enum class ImageFormat : uint8_t {

@@ -1,0 +1,61 @@
+// One stage of a program before linking: what a front end hands to the linker.
+#pragma once
+
+#include <vector>
+
+#include "compiler/ir/program.h"
+#include "compiler/ir/type.h"
+
+namespace tepui::ir {
+
+enum class Storage : uint8_t { input, output, uniform, buffer };
+
+// A variable or a block that other stages or the API can see.
+struct Symbol {
+    std::string_view name;       // of a block, the instance name, which may be empty
+    const Type* type = nullptr;  // a geometry shader's inputs lack their outermost array, that of the vertices
+    Storage storage = Storage::uniform;
+    Qualifiers qualifiers;
+    bool builtin = false;
+    bool used = false;      // the text refers to it, reachably or not
+    bool assigned = false;  // the text writes it
+    bool redeclared = false;
+    std::span<const uint32_t> initializer;  // of a uniform, flattened
+
+    bool is_block() const { return type->without_arrays()->is_block(); }
+    // What other stages know it by.
+    std::string_view link_name() const { return is_block() ? type->without_arrays()->name : name; }
+};
+
+// A part of a symbol: a scalar of its flattened value, where a sampler, an image or a counter is one scalar, or an
+// element of an array of blocks.
+struct Reference {
+    uint32_t symbol = 0, part = 0;
+
+    bool operator==(const Reference&) const = default;
+    constexpr uint64_t pack() const { return uint64_t{symbol} << 32 | part; }
+    static constexpr Reference unpack(uint64_t bits) {
+        return {static_cast<uint32_t>(bits >> 32), static_cast<uint32_t>(bits)};
+    }
+};
+
+// The uniform, a float, that turns gl_FragCoord upside down for a shader whose origin is the upper left corner.
+constexpr std::string_view framebuffer_height_name = "gl_FramebufferHeightTEPUI";
+
+// Until it is linked, the shader's instructions name symbols, not slots and bindings:
+//
+//     inputs and outputs     the immediate is a Reference to a scalar
+//     load_constant          the immediate is a symbol, and the offset is into its flattened value
+//     all else               the entry indexes a table below; counters are at their offsets in a storage buffer
+struct Module {
+    Arena arena;  // holds the symbols' names, types and initialisers
+    Shader shader;
+    std::vector<Symbol> symbols;
+    std::vector<Reference> textures, images, uniform_buffers, storage_buffers;
+
+    uint16_t version = 110;  // the highest of the stage's shaders
+    bool es = false;
+    bool redeclares_per_vertex_in = false, redeclares_per_vertex_out = false;
+};
+
+}  // namespace tepui::ir
