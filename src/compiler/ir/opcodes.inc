@@ -178,8 +178,12 @@ OP(read_table,    2, 1, pure)           // base, index: one of 16 words, by the 
 OP(load_global,   2, many, reads)       // as read
 OP(store_global,  many, 0, writes)      // base, offset, values; the immediate is the bytes of one
 OP(atomic_global, many, 1, reads | writes | varying)    // base, offset, value[, expected]; an AtomicAccess
-// 16 consecutive words, one a lane, at an offset that is the same in all lanes. A load may read those of inactive lanes.
+// 16 consecutive words, one a lane, at an offset that is the same in all lanes. A load may read those of inactive lanes,
+// and a store may write them back as they were.
 OP(load_block,    2, 1, reads | varying)        // base, offset
 OP(store_block,   3, 0, writes)                 // base, offset, value
+// Made by passes/kernel.h, for the back ends.
+OP(scratch,       0, 1, pure | per_block)       // 64 bits: the address of memory that is this item's own
+OP(only_lanes,    1, 0, writes)                 // a boolean, true in some lane: the next instruction acts in these alone
 
 // clang-format on
