@@ -1,1 +1,6 @@
-auxiliary_dep = declare_dependency(dependencies: [format_dep, passes_dep])
+auxiliary_deps = [format_dep, passes_dep]
+auxiliary_dep = declare_dependency(
+  dependencies: auxiliary_deps,
+  link_with: static_library('auxiliary', include_directories: includes, dependencies: auxiliary_deps, sources: [
+    'texel_code.cpp',
+  ]))

@@ -17,7 +17,7 @@ ir::UInt unpack_channel(Channel channel, const Words& words);
 // The channel's bits, in the low ones of a word. Values that it cannot hold are clamped.
 ir::UInt pack_channel(Channel channel, ir::UInt value);
 
-// Bits that belong to no channel are ignored by the one, and zero from the other.
+// Bits that belong to no channel are ignored by the one, and zero from the other. A shared exponent is only unpacked.
 Channels unpack_color(const FormatInfo& format, const Words& words);
 Words pack_color(const FormatInfo& format, const Channels& color);
 

@@ -1,0 +1,207 @@
+// The texels of a linear filter are numbered by their taps: bit i of the number says which one on axis i.
+#include "gallium/drivers/cpu/lower/filter.h"
+
+#include <algorithm>
+
+#include "gallium/drivers/cpu/lower/branch.h"
+#include "gallium/drivers/cpu/lower/compare.h"
+
+namespace tepui::cpu {
+namespace {
+
+using namespace ir;
+
+bool filters_packed(const View& view) {
+    const TextureKey& key = view.key;
+    const bool filters = key.min_filter == pipe::Filter::linear || key.mag_filter == pipe::Filter::linear ||
+                         key.mip_filter == pipe::MipFilter::linear;
+    return filters && !view.access.shadow && !view.format.srgb && view.format.kind() == ChannelKind::unorm &&
+           std::ranges::all_of(view.format.channels, [](Channel channel) { return !channel || channel.bits == 8; });
+}
+
+// Whether any bits are a number, so that a texel without weight has no effect.
+bool always_finite(const FormatInfo& format) {
+    return format.kind() != ChannelKind::floating && format.depth.kind != ChannelKind::floating;
+}
+
+std::optional<Bool> either(std::optional<Bool> a, std::optional<Bool> b) { return a && b ? *a | *b : a ? a : b; }
+
+Int layer_offset(const SamplePoint& point, const ViewLevel& level) {
+    return point.layer ? level.offset + *point.layer * level.stride[2] : level.offset;
+}
+
+// Where a tap is off the face, on the face next to it.
+Int seamless_offset(const std::array<TapPair, 3>& footprint, uint32_t number, Int face, const ViewLevel& level) {
+    const std::array taps{footprint[0].taps[number & 1], footprint[1].taps[number >> 1]};
+    const auto offset_of = [&](const CubeTexel& texel) {
+        return level.offset + texel.face * level.stride[2] + texel.y * level.stride[1] + texel.x * level.stride[0];
+    };
+    Int offset = offset_of({face, taps[0].index, taps[1].index});
+    for (uint32_t axis = 0; axis < 2; ++axis) {
+        const Bool high = !*footprint[axis].taps[0].outside;
+        const CubeTexel neighbour = cross_edge(face, axis, high, taps[1 - axis].index, level.size[0]);
+        offset = select(*taps[axis].outside, offset_of(neighbour), offset);
+    }
+    return offset;
+}
+
+Bool leaves_face(const TapPair& pair) { return *pair.taps[0].outside | *pair.taps[1].outside; }
+
+// change_if, for several texels.
+template <class Change>
+void change_texels_if(Bool condition, std::vector<aux::Words>& texels, Change change) {
+    std::vector<UInt> words;
+    for (const aux::Words& texel : texels) words.insert(words.end(), texel.begin(), texel.end());
+    change_if(condition, words, [&] {
+        for (uint32_t i = 0; i < texels.size(); ++i) std::ranges::copy(change(i), &words[4 * size_t{i}]);
+    });
+    for (size_t i = 0; i < words.size(); ++i) texels[i / 4][i % 4] = words[i];
+}
+
+}  // namespace
+
+TexelFilter::TexelFilter(const View& view)
+    : view_(view),
+      axes_(view.access.dimension == Dimension::cube ? 2 : view.access.axes()),
+      packed_(filters_packed(view)) {}
+
+Axis TexelFilter::axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const {
+    return {view_.key.wrap[index], point.coordinates[index], view_.key.normalized, level.size[index],
+            point.offset[index]};
+}
+
+aux::Words TexelFilter::border_if(std::optional<Bool> outside, aux::Words texel) const {
+    for (size_t i = 0; outside && i < aux::word_count(view_.format); ++i)
+        texel[i] = select(*outside, view_.field<UInt>(offsetof(ViewDescriptor, border) + 4 * i), texel[i]);
+    return texel;
+}
+
+TexelFilter::Sum TexelFilter::start(const aux::Words& texel, const SamplePoint& point) const {
+    if (packed_) return {texel[0] << 7U & 0x7f807f80U, texel[0] >> 1U & 0x7f807f80U};
+    aux::Channels color = view_.unpack(texel);
+    if (point.reference) {
+        const Bool passes = compare(view_.key.compare, *point.reference, color[0].as<Float>());
+        color[0] = select(passes, Float(view_.builder(), 1.0F), 0.0F).as<UInt>();
+    }
+    return color;
+}
+
+TexelFilter::Sum TexelFilter::mix(const Sum& a, const Sum& b, UInt weight) const {
+    Sum sum = a;
+    if (packed_) {
+        const UInt both = weight.apply(Op::permute_4x8, 0x01000100U).apply(Op::ushr_2x16, 0x00010001U);
+        for (size_t i = 0; i < 2; ++i)
+            sum[i] = b[i].apply(Op::sub_2x16, a[i]).apply(Op::mul_q15_2x16, both).apply(Op::add_2x16, a[i]);
+        return sum;
+    }
+    const Float t = to_float((weight & 0xffffU).as<Int>()) * 0x1p-16F;
+    for (size_t i = 0; i < 4; ++i) {
+        if (a[i].value == b[i].value) continue;
+        const auto from = a[i].as<Float>();
+        Float mixed = fma(b[i].as<Float>() - from, t, from);
+        if (!always_finite(view_.format) && !view_.access.shadow) mixed = select(t == 0.0F, from, mixed);
+        sum[i] = mixed.as<UInt>();
+    }
+    return sum;
+}
+
+aux::Channels TexelFilter::finish(const Sum& sum) const {
+    if (!packed_) return sum;
+    aux::Channels color;
+    for (size_t i = 0; i < 4; ++i) {
+        const Channel channel = view_.format.channels[i];
+        Float value(view_.builder(), i == 3 ? 1.0F : 0.0F);
+        if (channel) {
+            const UInt word = sum[channel.offset / 8 % 2];
+            value = to_float((channel.offset < 16 ? word & 0xffffU : word >> 16U).as<Int>()) * (1.0F / (255 << 7));
+        }
+        color[i] = value.as<UInt>();
+    }
+    return color;
+}
+
+TexelFilter::Sum TexelFilter::nearest(const SamplePoint& point, const ViewLevel& level) const {
+    Int offset = layer_offset(point, level);
+    std::optional<Bool> outside;
+    for (uint32_t i = 0; i < axes_; ++i) {
+        const Tap tap = nearest_tap(axis(point, level, i));
+        offset = offset + tap.index * level.stride[i];
+        outside = either(outside, tap.outside);
+    }
+    return start(border_if(outside, view_.load(offset)), point);
+}
+
+// Neighbours in a row are loaded together. The few blocks where they are not neighbours in memory load again.
+std::vector<aux::Words> TexelFilter::load(const Footprint& footprint, const SamplePoint& point,
+                                          const ViewLevel& level) const {
+    const auto offset_of = [&](uint32_t number) {
+        Int offset = layer_offset(point, level);
+        for (uint32_t i = axes_; i-- > 0;) offset = offset + footprint[i].taps[number >> i & 1].index * level.stride[i];
+        return offset;
+    };
+    std::vector<aux::Words> texels;
+    for (uint32_t number = 0; number < 1U << axes_; number += 2)
+        for (const aux::Words& texel : view_.load_pair(offset_of(number))) texels.push_back(texel);
+
+    const TapPair& row = footprint[0];
+    if (view_.key.seamless_cube) {
+        change_texels_if(any(leaves_face(row) | leaves_face(footprint[1])), texels,
+                         [&](uint32_t i) { return view_.load(seamless_offset(footprint, i, *point.layer, level)); });
+    } else if (!row.adjacent) {
+        change_texels_if(any(row.taps[1].index != row.taps[0].index + 1), texels,
+                         [&](uint32_t i) { return i % 2 ? view_.load(offset_of(i)) : texels[i]; });
+    }
+    return texels;
+}
+
+// Three faces meet at a corner of the cube, so one of four texels is missing. It is the mean of the others.
+void TexelFilter::fill_cube_corner(const Footprint& footprint, std::vector<Sum>& texels) const {
+    const UInt half(view_.builder(), 0x8000U), third(view_.builder(), 0x5555U);
+    change_texels_if(any(leaves_face(footprint[0]) & leaves_face(footprint[1])), texels, [&](uint32_t i) {
+        const Bool missing = *footprint[0].taps[i & 1].outside & *footprint[1].taps[i >> 1].outside;
+        Sum texel = mix(mix(texels[i ^ 1], texels[i ^ 2], half), texels[i ^ 3], third);
+        for (size_t word = 0; word < 4 && texel[word].builder; ++word)
+            texel[word] = select(missing, texel[word], texels[i][word]);
+        return texel;
+    });
+}
+
+std::vector<TexelFilter::Sum> TexelFilter::texels(const Footprint& footprint, const SamplePoint& point,
+                                                  const ViewLevel& level) const {
+    const bool seamless = view_.key.seamless_cube;
+    std::vector<Sum> texels = load(footprint, point, level);
+    for (uint32_t number = 0; number < texels.size(); ++number) {
+        std::optional<Bool> outside;
+        for (uint32_t i = 0; i < axes_ && !seamless; ++i)
+            outside = either(outside, footprint[i].taps[number >> i & 1].outside);
+        texels[number] = start(border_if(outside, texels[number]), point);
+    }
+    if (seamless && view_.access.kind == ScalarKind::floating) fill_cube_corner(footprint, texels);
+    return texels;
+}
+
+TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& level) const {
+    Footprint footprint;
+    for (uint32_t i = 0; i < axes_; ++i) {
+        const Axis along = axis(point, level, i);
+        footprint[i] = view_.key.seamless_cube ? face_taps(along, point.nearest) : linear_taps(along, point.nearest);
+    }
+    std::vector<Sum> sums = texels(footprint, point, level);
+    for (uint32_t i = 0; i < axes_; ++i) {
+        for (size_t j = 0; j < sums.size() >> (i + 1); ++j)
+            sums[j] = mix(sums[2 * j], sums[2 * j + 1], footprint[i].weight);
+    }
+    return sums[0];
+}
+
+std::array<aux::Channels, 4> TexelFilter::gather(const SamplePoint& point, const ViewLevel& level) const {
+    Footprint footprint;
+    for (uint32_t i = 0; i < 2; ++i) {
+        const Axis along = axis(point, level, i);
+        footprint[i] = view_.key.seamless_cube ? face_taps(along, std::nullopt) : gather_taps(along);
+    }
+    const std::vector<Sum> sums = texels(footprint, point, level);
+    return {finish(sums[0]), finish(sums[1]), finish(sums[2]), finish(sums[3])};
+}
+
+}  // namespace tepui::cpu

@@ -1,0 +1,39 @@
+// From a coordinate to the texels that a filter takes along one axis. They lie inside the level for any input.
+#pragma once
+
+#include <optional>
+
+#include "compiler/ir/expression.h"
+#include "pipe/state.h"
+
+namespace tepui::cpu {
+
+struct Axis {
+    pipe::Wrap wrap;
+    ir::Float coordinate;
+    bool normalized;
+    ir::Int size;
+    std::optional<ir::Int> offset;  // in texels
+};
+
+struct Tap {
+    ir::Int index;
+    std::optional<ir::Bool> outside;  // where the border takes the texel's place
+};
+
+struct TapPair {
+    std::array<Tap, 2> taps;
+    ir::UInt weight;  // the second tap's, in the low 16 bits
+    // The texel that follows the first tap may stand for the second, as that has no weight where it is another.
+    bool adjacent = false;
+};
+
+Tap nearest_tap(const Axis& axis);
+// In the lanes of `nearest`, the first tap is the nearest texel and has all the weight.
+TapPair linear_taps(const Axis& axis, std::optional<ir::Bool> nearest);
+// In order and each the right texel, whatever its weight.
+TapPair gather_taps(const Axis& axis);
+// On the face of a seamless cube, which a tap leaves by one texel at most.
+TapPair face_taps(Axis axis, std::optional<ir::Bool> nearest);
+
+}  // namespace tepui::cpu
