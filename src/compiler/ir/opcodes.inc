@@ -170,10 +170,14 @@ OP(lane_index,    0, 1, pure | varying)
 OP(lane_mask,     1, 1, pure | varying)         // bits, the same in all lanes: a boolean, true in lane i if bit i is set
 OP(ballot,        1, 1, convergent | per_block) // a boolean: its bits, of the active lanes
 OP(swap_lanes,    1, 1, pure | quad)            // the value of lane (index ^ immediate), active or not
+OP(from_lane,     1, 1, pure | quad | per_block)        // the value of the immediate's lane, active or not
 // Memory that nothing writes while the kernel runs. The address must be readable in every lane, active or not, wherever
 // the instruction might be moved. The immediate is the bytes of one result: 1 or 2 (zero-extended), 4, or 8 (64 bits).
 OP(read,          2, many, pure)        // base, offset, at any alignment; consecutive values
 OP(read_table,    2, 1, pure)           // base, index: one of 16 words, by the index's low four bits
+// Words of a window of 8 by 8, by the low six bits of 8 * row + column. Its offset and the stride of its rows are the same
+// in all lanes. All of it must be readable.
+OP(read_window,   many, many, pure)     // base, offset, stride, an index for each result
 // Only active lanes touch memory, and the others load zero. Of lanes that store to one address, the highest wins.
 OP(load_global,   2, many, reads)       // as read
 OP(store_global,  many, 0, writes)      // base, offset, values; the immediate is the bytes of one
