@@ -12,6 +12,7 @@ add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidd
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 
 includes = include_directories('include', 'src')
+version_define = '-DTEPUI_VERSION="@0@"'.format(meson.project_version())
 
 subdir('src')
 subdir('tools')

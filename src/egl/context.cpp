@@ -1,0 +1,216 @@
+#include "egl/context.h"
+
+#include "egl/entry_point.h"
+#include "egl/glvnd.h"
+#include "egl/image.h"
+
+namespace tepui::egl {
+namespace {
+
+constinit thread_local Context* current = nullptr;
+constinit std::mutex binding_mutex;  // guards which contexts and surfaces are current
+
+// The attributes of eglCreateContext.
+struct Request {
+    bool es = true;
+    EGLAttrib major = 1, minor = 0;
+    EGLAttrib profile = EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
+    gl::ContextDesc desc;
+
+    Status set(const Attribute& attribute) {
+        switch (attribute.name) {
+        case EGL_CONTEXT_MAJOR_VERSION: major = attribute.value; break;
+        case EGL_CONTEXT_MINOR_VERSION: minor = attribute.value; break;
+        case EGL_CONTEXT_FLAGS_KHR: return set_flags(attribute);
+        case EGL_CONTEXT_OPENGL_DEBUG: desc.debug = TRY(attribute.boolean()); break;
+        case EGL_CONTEXT_OPENGL_PROFILE_MASK:
+            if (es) return attribute.unknown();
+            profile = attribute.value;
+            break;
+        case EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE:
+            if (es) return attribute.unknown();
+            desc.forward_compatible = TRY(attribute.boolean());
+            break;
+        case EGL_CONTEXT_OPENGL_ROBUST_ACCESS:
+        case EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT: desc.robust_access = TRY(attribute.boolean()); break;
+        case EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY:
+        case EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT:
+            TRY(attribute.one_of({EGL_NO_RESET_NOTIFICATION, EGL_LOSE_CONTEXT_ON_RESET}));
+            desc.lose_on_reset = attribute.value == EGL_LOSE_CONTEXT_ON_RESET;
+            break;
+        default: return attribute.unknown();
+        }
+        return {};
+    }
+
+    Status set_flags(const Attribute& flags) {
+        const EGLAttrib known = EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR |
+                                (es ? 0 : EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR);
+        if (flags.value & ~known) return flags.bad_value();
+        desc.debug |= (flags.value & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) != 0;
+        desc.robust_access |= (flags.value & EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR) != 0;
+        desc.forward_compatible |= (flags.value & EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR) != 0;
+        return {};
+    }
+
+    const char* api_name() const { return es ? "OpenGL ES" : "OpenGL"; }
+
+    bool version_exists() const {
+        constexpr int last_minor[2][5] = {{-1, 5, 1, 3, 6}, {-1, 1, 0, 2, -1}};
+        return major >= 1 && major <= 4 && minor >= 0 && minor <= last_minor[es][major];
+    }
+
+    EGLint renderable_bit() const {
+        if (!es) return EGL_OPENGL_BIT;
+        return major == 1 ? EGL_OPENGL_ES_BIT : major == 2 ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_ES3_BIT;
+    }
+
+    Outcome<gl::Api> choose_api(const pipe::Device& device) const {
+        if (es) return gl::Api::es;
+        if (desc.version >= 32) {
+            if (profile == EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT) return gl::Api::core;
+            if (profile == EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT) return gl::Api::compatibility;
+            return error(EGL_BAD_MATCH, "{:#x} does not name one profile", profile);
+        }
+        if (desc.forward_compatible && desc.version < 30)
+            return error(EGL_BAD_MATCH, "forward compatibility begins with OpenGL 3.0");
+        // 3.1 has no profiles, and may come with or without what 3.0 deprecated.
+        const bool core =
+            desc.forward_compatible || (desc.version == 31 && gl::max_version(device, gl::Api::compatibility) < 31);
+        return core ? gl::Api::core : gl::Api::compatibility;
+    }
+};
+
+Outcome<gl::ContextDesc> describe_context(const pipe::Device& device, const std::optional<Config>& config,
+                                          const Attributes& attributes) {
+    Request request{.es = bound_api() == EGL_OPENGL_ES_API};
+    for (const Attribute& attribute : attributes) TRY(request.set(attribute));
+    const auto unsupported = [&](const char* by) {
+        return error(EGL_BAD_MATCH, "the {} does not support {} {}.{}", by, request.api_name(), request.major,
+                     request.minor);
+    };
+    if (!request.version_exists() || request.renderable_bit() == EGL_OPENGL_ES_BIT) return unsupported("driver");
+    if (config && !(config->apis & request.renderable_bit())) return unsupported("config");
+    request.desc.version = request.major * 10 + request.minor;
+    request.desc.api = TRY(request.choose_api(device));
+    if (request.desc.version > gl::max_version(device, request.desc.api)) return unsupported("driver");
+    return request.desc;
+}
+
+Outcome<EGLContext> create_context(EGLDisplay display, EGLConfig config_handle, EGLContext share_handle,
+                                   const Attributes& attributes) {
+    const auto screen = TRY(find_screen(display));
+    std::optional<Config> config;
+    if (config_handle != EGL_NO_CONFIG_KHR) config = TRY(screen->find_config(config_handle));
+    std::shared_ptr<Context> share;
+    if (share_handle != EGL_NO_CONTEXT) share = TRY(screen->find<Context>(share_handle));
+
+    gl::ContextDesc desc = TRY(describe_context(*screen->device, config, attributes));
+    desc.display = display;
+    desc.find_image = find_image;
+    if (share && share->desc.lose_on_reset != desc.lose_on_reset)
+        return error(EGL_BAD_MATCH, "contexts that share must have one reset notification strategy");
+    auto gl = gl::create_context(screen->device, desc, share ? share->gl.get() : nullptr);
+    return screen->add(std::make_shared<Context>(screen->device, desc, config, std::move(gl)));
+}
+
+// A context with its surfaces: what a thread has current.
+struct Binding {
+    std::shared_ptr<Context> context;
+    std::shared_ptr<Surface> draw, read;
+};
+
+Status check_available(const Binding& binding) {
+    if (binding.context && binding.context->self && binding.context.get() != current)
+        return error(EGL_BAD_ACCESS, "the context is current on another thread");
+    for (const Surface* surface : {binding.draw.get(), binding.read.get()})
+        if (surface && surface->context && surface->context != current)
+            return error(EGL_BAD_ACCESS, "the surface is current on another thread");
+    return {};
+}
+
+void set_user(const Binding& binding, Context* context) {
+    for (Surface* surface : {binding.draw.get(), binding.read.get()})
+        if (surface) surface->context = context;
+}
+
+Status bind(const Binding& next) {
+    if (current) gl::flush(*current->gl);  // which may take long, so not under the lock
+    Binding previous;                      // outlives the lock, as it may hold the last references
+    const std::lock_guard lock(binding_mutex);
+    TRY(check_available(next));
+    gl::make_current(next.context ? next.context->gl.get() : nullptr, next.draw, next.read);
+    if (current) previous = {std::move(current->self), std::move(current->draw), std::move(current->read)};
+    set_user(previous, nullptr);
+    current = next.context.get();
+    set_user(next, current);
+    if (current) {
+        current->self = next.context;
+        current->draw = next.draw;
+        current->read = next.read;
+    }
+    return {};
+}
+
+Status make_current(EGLDisplay display, EGLSurface draw, EGLSurface read, EGLContext context) {
+    // A thread may let go of its context after the display was terminated.
+    if (!context && !draw && !read) {
+        TRY(check_display(display));
+        return bind({});
+    }
+    const auto screen = TRY(find_screen(display));
+    if (!context) return error(EGL_BAD_MATCH, "there are surfaces but no context");
+    Binding binding{.context = TRY(screen->find<Context>(context))};
+    if (draw) binding.draw = TRY(screen->find<Surface>(draw));
+    if (read) binding.read = TRY(screen->find<Surface>(read));
+    if (!draw != !read) return error(EGL_BAD_MATCH, "a context takes two surfaces or none");
+    const std::optional<Config>& config = binding.context->config;
+    for (const Surface* surface : {binding.draw.get(), binding.read.get()})
+        if (surface && config && !config->has_same_buffers(surface->config))
+            return error(EGL_BAD_MATCH, "the surface's config has other buffers than the context's");
+    return bind(binding);
+}
+
+Status release_thread() { return current ? bind({}) : Status(); }
+
+Status query_context(EGLDisplay display, EGLContext handle, EGLint name, EGLint* value) {
+    const auto context = TRY(find_object<Context>(display, handle));
+    const gl::Api api = context->desc.api;
+    switch (name) {
+    case EGL_CONFIG_ID: return store(value, context->config ? context->config->id : 0);
+    case EGL_CONTEXT_CLIENT_TYPE: return store(value, api == gl::Api::es ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
+    case EGL_CONTEXT_CLIENT_VERSION: return store(value, context->desc.version / 10);
+    case EGL_RENDER_BUFFER: {
+        const std::lock_guard lock(binding_mutex);
+        return store(value, context->draw ? EGL_BACK_BUFFER : EGL_NONE);
+    }
+    default: return Attribute{name}.unknown();
+    }
+}
+
+Status wait_client() {
+    if (current) current->finish();
+    return {};
+}
+
+// No platform draws on our surfaces, so there is never anything to wait for.
+Status wait_native(EGLint engine) {
+    if (engine != EGL_CORE_NATIVE_ENGINE) return error(EGL_BAD_PARAMETER, "{:#x} is not an engine", engine);
+    return {};
+}
+
+}  // namespace
+
+Context* current_context() { return current; }
+
+EntryPoints context_entry_points() {
+    static const EntryPoint entries[] = {
+        ENTRY(eglCreateContext, create_context), ENTRY(eglDestroyContext, destroy_object<Context>),
+        ENTRY(eglMakeCurrent, make_current),     ENTRY(eglQueryContext, query_context),
+        ENTRY(eglReleaseThread, release_thread), ENTRY(eglWaitClient, wait_client),
+        ENTRY(eglWaitGL, wait_client),           ENTRY(eglWaitNative, wait_native),
+    };
+    return entries;
+}
+
+}  // namespace tepui::egl
