@@ -24,6 +24,8 @@ public:
     Status check_usable() const;
     // GL_INVALID_VALUE unless the range lies inside.
     Result<ByteRange> checked_range(GLintptr offset, GLsizeiptr length) const;
+    // Does nothing unless it is mapped.
+    void unmap(Context& context);
 
     // Null while the size is 0. Replacing it touches Dirty::attributes, buffers, textures and feedback.
     std::shared_ptr<pipe::Buffer> storage;
@@ -70,5 +72,10 @@ struct BufferBindings {
 
 // The object that glBindBuffer would bind: null for 0, made on first use.
 Result<std::shared_ptr<Buffer>> buffer_to_bind(Context& context, GLuint name);
+Result<Buffer&> bound_buffer(Context& context, GLenum target);
+
+// Nothing for a name that is not a buffer binding.
+std::optional<Value> get_buffer_binding(Context& context, GLenum name);
+std::optional<Result<Value>> get_indexed_buffer_binding(Context& context, GLenum name, GLuint index);
 
 }  // namespace tepui::gl

@@ -117,7 +117,8 @@ public:
     bool has_had_drawable = false;
     bool intercepting = false;          // calls go to Legacy::intercept
     std::unique_ptr<bool[]> available;  // by EntryPoint::index
-    std::string extension_string, renderer_string, version_string;
+    std::vector<Ext> extension_list;
+    std::string extension_string, renderer_string, version_string, language_string;
 
     NameTable<Framebuffer> framebuffer_names;
     NameTable<VertexArray> vertex_array_names;

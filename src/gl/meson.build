@@ -1,5 +1,33 @@
 gl_sources = files(
+  'attributes.cpp',
+  'buffer.cpp',
+  'buffer_bindings.cpp',
+  'context.cpp',
+  'current_values.cpp',
+  'debug.cpp',
+  'dispatch.cpp',
+  'draw.cpp',
+  'draw_pipeline.cpp',
+  'enable.cpp',
   'error.cpp',
+  'extensions.cpp',
+  'feedback.cpp',
+  'get.cpp',
+  'labels.cpp',
+  'limits.cpp',
+  'object.cpp',
+  'pipe_state.cpp',
+  'program.cpp',
+  'program_interface.cpp',
+  'program_pipeline.cpp',
+  'query.cpp',
+  'render_state.cpp',
+  'shader.cpp',
+  'sync.cpp',
+  'type_enums.cpp',
+  'uniforms.cpp',
+  'values.cpp',
+  'vertex_array.cpp',
 )
 
 gl_xml = '/usr/share/khronos-api/gl.xml'
@@ -13,4 +41,5 @@ gl_entry_points = custom_target(
 gl_deps = [auxiliary_dep, glsl_dep, link_dep]
 gl_dep = declare_dependency(
   dependencies: gl_deps,
-  link_with: static_library('gl', dependencies: gl_deps, sources: [gl_sources, gl_registry, gl_entry_points]))
+  link_with: static_library('gl', dependencies: gl_deps, cpp_args: '-DTEPUI_VERSION="@0@"'.format(meson.project_version()),
+                            sources: [gl_sources, gl_registry, gl_entry_points]))

@@ -43,6 +43,7 @@ public:
     void insert(std::shared_ptr<Object> object);
     // Frees the name, if it is in use.
     void erase(GLuint name);
+    void clear();
 
 private:
     struct Slots;

@@ -3,4 +3,5 @@ auxiliary_dep = declare_dependency(
   dependencies: auxiliary_deps,
   link_with: static_library('auxiliary', include_directories: includes, dependencies: auxiliary_deps, sources: [
     'texel_code.cpp',
+    'uploader.cpp',
   ]))

@@ -11,6 +11,8 @@ name and has no definition of its own. A `GLsizei count` just before the Input i
     Status color(Context& context, Input values)                     glColor3f, glColor4ubv, ...
     Status get_tex_parameter(Context& context, GLenum target, GLenum name, Output out)
 
+glGetIntegerv and its kin are the family get_any, and glGetIntegeri_v and its kin get_any_i.
+
 An extension's command goes to the definition of its alias, or of its name without the suffix. It exists if a source
 names that extension as Ext::NAME.
 """
@@ -28,6 +30,7 @@ SCALARS = {
 }
 FAMILY_SUFFIX = re.compile(
     r"(?P<digit>[1-4])?(x(?P<rows>[2-4]))?(?P<normalized>N)?(?P<pure>I)?(u?(b|s|i64|i)|f|d)v?")
+TYPED_GET = re.compile(r"^Get(?:Boolean|Integer|Integer64|Float|Double)(?:(i)_)?v$")
 VENDOR_SUFFIX = re.compile(r"(ARB|EXT|OES|KHR|NV|APPLE|ANGLE|MESA)$")
 NEWEST_GL, NEWEST_ES = 33, 31
 
@@ -72,8 +75,8 @@ def key(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def match_definition(command: Command, definitions: dict[str, Definition]) -> EntryPoint | None:
-    name = command.name.removeprefix("gl")
+def match_definition(name: str, command: Command, definitions: dict[str, Definition]) -> EntryPoint | None:
+    name = TYPED_GET.sub(r"GetAny\1", name.removeprefix("gl"))
     if (exact := definitions.get(key(name))) and not exact.family:
         return EntryPoint(command, exact, "")
     for split in range(len(name), 0, -1):
@@ -88,8 +91,8 @@ def find_entry_points(registry: Registry, definitions: dict[str, Definition], ex
     for command in registry.commands.values():
         if command.gl > NEWEST_GL and command.es > NEWEST_ES and not command.extensions & extensions:
             continue
-        for name in (command.name, command.alias, VENDOR_SUFFIX.sub("", command.name)):
-            if name in registry.commands and (entry := match_definition(registry.commands[name], definitions)):
+        for name in filter(None, (command.name, command.alias, VENDOR_SUFFIX.sub("", command.name))):
+            if entry := match_definition(name, registry.commands.get(name, command), definitions):
                 entries.setdefault(name, entry).names.append(command)
                 break
     return list(entries.values())

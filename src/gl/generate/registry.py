@@ -6,6 +6,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 NEVER = 0xFF
+# Registered, but missing from gl.xml, as they add neither commands nor enums.
+UNLISTED_EXTENSIONS = ["EXT_frag_depth", "OES_EGL_sync", "OES_depth_texture_cube_map"]
 
 
 @dataclass
@@ -69,7 +71,7 @@ def _read_versions(root: ElementTree.Element, registry: Registry) -> None:
                 command.gl = min(command.gl, version)
             else:
                 command.es = min(command.es, version)
-        for name in _names(feature, "remove/command"):
+        for name in _names(feature, "remove/command") + _names(feature, "require[@profile='compatibility']/command"):
             registry.commands[name].removed = True
 
 
@@ -88,7 +90,7 @@ def load(path: Path) -> Registry:
             for command in _names(extension, "require/command"):
                 registry.commands[command].extensions.add(name)
     # An enumerator cannot begin with a digit, as the extensions of 3Dfx do.
-    registry.extensions = sorted(name for name in registry.extensions if name[0].isalpha())
+    registry.extensions = sorted({name for name in registry.extensions + UNLISTED_EXTENSIONS if name[0].isalpha()})
     return registry
 
 
