@@ -1,5 +1,14 @@
 ir_dep = declare_dependency(
   dependencies: [util_dep],
-  link_with: static_library('ir', dependencies: [util_dep], sources: [
+  # With this folder on the include path, its limits.h would hide the system's.
+  link_with: static_library('ir', dependencies: [util_dep], implicit_include_directories: false, sources: [
+    'builder.cpp',
+    'opcode.cpp',
+    'rewrite.cpp',
+    'rule_table.cpp',
+    'rules.cpp',
+    'scopes.cpp',
+    'signature.cpp',
+    'texture.cpp',
     'type.cpp',
   ]))
