@@ -16,8 +16,7 @@
 //     __tex_sample_bias(s, __coordinate(p.xy), __bias(b))         a TextureOp, the sampler, and each TextureOperand;
 //                                                                 __ddx() and __ddy() there are operands, not Ops
 //     __image_store(image, p, texel)   __barrier()                an IntrinsicOp
-// A texture operation gives a gvec4, except: float with a comparator (but not for gather), int or ivecN for size, vec2
-// for query_level and int for level_count.
+// A texture operation gives a gvec4, except: int or ivecN for size, vec2 for query_level and int for level_count.
 //
 // Demands on arguments, as qualifiers of parameters, which each call checks.
 //     __constant  __texel_offset  __gather_offset  __component    a constant expression, the last three within range

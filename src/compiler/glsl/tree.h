@@ -121,7 +121,8 @@ struct Expr : Node<ExprKind> {
 
 using Exprs = std::span<const Expr* const>;
 
-// The value flattened: elements and members in order, matrices by column, one word a scalar, booleans 0 or 1.
+// The value flattened: elements and members in order, matrices by column, one word a scalar, booleans 0 or 1. A
+// Sequence that has no result ends with a Constant of type void.
 struct Constant : Expr {
     static constexpr ExprKind tag = ExprKind::constant;
     std::span<const uint32_t> words;

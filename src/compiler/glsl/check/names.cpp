@@ -1,0 +1,70 @@
+#include "compiler/glsl/check/names.h"
+
+#include "compiler/glsl/builtin_functions.h"
+#include "compiler/glsl/builtins/variables.h"
+
+namespace tepui::glsl {
+namespace {
+
+std::string suggest(Context& context, std::string_view text, Wanted wanted) {
+    Suggestion suggestion(text);
+    for (const Name* name : context.names.slots()) {
+        const Symbol* symbol = name ? context.scopes.find(name) : nullptr;
+        if (!symbol) continue;
+        const bool fits = symbol->kind == Symbol::Kind::variable ? wanted == Wanted::variable
+                          : symbol->kind == Symbol::Kind::type   ? wanted != Wanted::variable
+                                                                 : wanted == Wanted::function;
+        if (fits) suggestion.consider(name->text);
+    }
+    if (wanted == Wanted::variable) suggest_builtin_variables(context, suggestion);
+    if (wanted == Wanted::function) {
+        for (const std::string& name : builtin_function_names()) {
+            Suggestion trial = suggestion;
+            trial.consider(name);
+            if (trial.text() != suggestion.text() && !builtin_function_source(name, &context.language).empty())
+                suggestion = trial;
+        }
+    }
+    suggest_keywords(suggestion, context.language);
+    return suggestion.text();
+}
+
+}  // namespace
+
+void check_identifier(Context& context, const Token& name) {
+    if (context.in_library) return;
+    if (name.text().starts_with("gl_")) context.log.fail(name.at, "names that begin with 'gl_' are reserved");
+    if (name.text().find("__") != std::string_view::npos) context.log.warn(name.at, "names with '__' are reserved");
+}
+
+Symbol* declare(Context& context, const Token& name, Symbol symbol) {
+    check_identifier(context, name);
+    if (const Symbol* earlier = name.name->symbol; context.scopes.is_here(earlier)) {
+        context.log.error(name.at, "'{}' is already declared in this scope", name.text());
+        context.log.note(earlier->at, "it was declared here");
+        throw AbandonStatement{};
+    }
+    symbol.at = name.at;
+    return context.scopes.add(name.name, symbol);
+}
+
+Symbol* look_up(Context& context, Name* name) {
+    if (Symbol* symbol = context.scopes.find(name)) return symbol;
+    return name->text.starts_with("gl_") ? create_builtin_symbol(context, name) : nullptr;
+}
+
+void fail_undeclared(Context& context, const Token& name, Wanted wanted) {
+    if (name.name->poisoned && context.log.has_errors()) throw AbandonStatement{};
+    const std::string_view text = name.text();
+    if (const std::string ways = context.ways_to_get(context.word(name.name).since); !ways.empty())
+        context.log.fail(name.at, "'{}' needs {}", text, ways);
+    if (text == "gl_WorkGroupSize" && context.stage() == ir::Stage::compute)
+        context.log.fail(name.at, "gl_WorkGroupSize has no value before the layout that gives the local size");
+    if (wanted == Wanted::function ? !builtin_function_source(text, nullptr).empty() : is_builtin_variable(text))
+        context.log.fail(name.at, "'{}' does not exist with this shader's stage, version, profile and extensions",
+                         text);
+    context.log.fail(name.at, "'{}' is not {}{}", text, wanted == Wanted::type ? "a type" : "declared",
+                     suggest(context, text, wanted));
+}
+
+}  // namespace tepui::glsl
