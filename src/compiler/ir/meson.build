@@ -3,6 +3,8 @@ ir_dep = declare_dependency(
   # With this folder on the include path, its limits.h would hide the system's.
   link_with: static_library('ir', dependencies: [util_dep], implicit_include_directories: false, sources: [
     'builder.cpp',
+    'layout.cpp',
+    'module.cpp',
     'opcode.cpp',
     'rewrite.cpp',
     'rule_table.cpp',

@@ -5,10 +5,12 @@
 
 #include "compiler/ir/program.h"
 #include "compiler/ir/type.h"
+#include "util/result.h"
 
 namespace tepui::ir {
 
-enum class Storage : uint8_t { input, output, uniform, buffer };
+// A module lists only symbols of the first four.
+enum class Storage : uint8_t { input, output, uniform, buffer, shared, global };
 
 // A variable or a block that other stages or the API can see.
 struct Symbol {
@@ -20,12 +22,25 @@ struct Symbol {
     bool used = false;      // the text refers to it, reachably or not
     bool assigned = false;  // the text writes it
     bool redeclared = false;
+    bool implicitly_sized = false;          // the array is as long as its highest index needs
     std::span<const uint32_t> initializer;  // of a uniform, flattened
 
     bool is_block() const { return type->without_arrays()->is_block(); }
     // What other stages know it by.
     std::string_view link_name() const { return is_block() ? type->without_arrays()->name : name; }
 };
+
+// "uniform block `Lights`"
+std::string describe(const Symbol& symbol);
+
+// Joins two declarations of one name, from shaders of one stage or, for uniforms and buffers, of any. `es_version` is
+// zero on the desktop. `into` may come to refer to the other's type and initialiser.
+Result<void> unify(Symbol& into, const Symbol& other, uint16_t es_version);
+
+// Whether an interface that does not say is interpolated as one that does.
+constexpr Interpolation effective(Interpolation interpolation) {
+    return interpolation == Interpolation::none ? Interpolation::smooth : interpolation;
+}
 
 // A part of a symbol: a scalar of its flattened value, where a sampler, an image or a counter is one scalar, or an
 // element of an array of blocks.
@@ -41,6 +56,10 @@ struct Reference {
 
 // The uniform, a float, that turns gl_FragCoord upside down for a shader whose origin is the upper left corner.
 constexpr std::string_view framebuffer_height_name = "gl_FramebufferHeightTEPUI";
+
+// Constant arrays that a shader indexes at run time become built-in uniforms without a name, of at most this many words
+// in all. They come on top of StageLimits::constant_components.
+constexpr uint32_t max_table_words = 1024;
 
 // Until it is linked, the shader's instructions name symbols, not slots and bindings:
 //

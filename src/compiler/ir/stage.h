@@ -2,12 +2,19 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "util/enum_array.h"
 
 namespace tepui::ir {
 
 enum class Stage : uint8_t { vertex, tess_control, tess_eval, geometry, fragment, compute, count };
+
+constexpr std::string_view name_of(Stage stage) {
+    constexpr EnumArray<Stage, std::string_view> names = {
+        {"vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment", "compute"}};
+    return names[stage];
+}
 
 template <class T>
 using PerStage = EnumArray<Stage, T>;

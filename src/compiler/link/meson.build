@@ -1,1 +1,16 @@
-link_dep = declare_dependency(dependencies: [passes_dep])
+link_dep = declare_dependency(
+  dependencies: [passes_dep],
+  link_with: static_library('link', dependencies: [passes_dep], sources: [
+    'blocks.cpp',
+    'combine.cpp',
+    'feedback.cpp',
+    'leaves.cpp',
+    'link.cpp',
+    'locations.cpp',
+    'matching.cpp',
+    'program.cpp',
+    'resources.cpp',
+    'uniforms.cpp',
+    'uses.cpp',
+    'varyings.cpp',
+  ]))

@@ -20,7 +20,7 @@ constexpr StageMask bit(Stage stage) { return 1U << static_cast<unsigned>(stage)
 // field that does not apply has the value that GL gives for it.
 struct Variable {
     std::string name;                // as GL reports it: an array's ends in "[0]"
-    const ir::Type* type = nullptr;  // one of ir::predefined_types(); null for gl_NextBuffer and gl_SkipComponents
+    const ir::Type* type = nullptr;  // one of ir::predefined_types()
     bool is_array = false;
     uint32_t array_size = 1;  // zero if the buffer's size decides
     StageMask referenced_by = 0;
@@ -70,6 +70,8 @@ struct TextureEntry {
 struct StorageEntry {
     uint32_t block = 0;
     bool counters = false;  // it is one of Program::counter_buffers, not storage_blocks
+
+    bool operator==(const StorageEntry&) const = default;
 };
 
 // What belongs in each entry of a stage's pipe::Bindings.
@@ -141,7 +143,7 @@ struct Program {
     // The shader gives no interpolation for gl_Color, gl_SecondaryColor: the shade model decides. The code has smooth.
     std::array<bool, 2> color_follows_shade_model{};
 
-    PerStage<std::vector<Port>> input_ports, output_ports;  // of a separable program
+    std::vector<Port> input_ports, output_ports;  // of a separable program's first stage, and its last
 
     bool has(Stage stage) const { return (stages & bit(stage)) != 0; }
 };

@@ -1,0 +1,205 @@
+#include "compiler/glsl/lower/join.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tepui::glsl {
+namespace {
+
+using ir::Stage;
+using ir::Storage;
+
+// Keeps every offset and size within 31 bits. No driver's limits come near it but those for storage blocks.
+constexpr uint32_t max_global_scalars = 1 << 25;
+
+Storage storage_of(Mode mode) {
+    switch (mode) {
+    case Mode::input: return Storage::input;
+    case Mode::output: return Storage::output;
+    case Mode::uniform: return Storage::uniform;
+    case Mode::buffer: return Storage::buffer;
+    case Mode::shared: return Storage::shared;
+    default: return Storage::global;
+    }
+}
+
+Global global_from(const Variable& variable, Arena& arena) {
+    Global global{.symbol = {.name = variable.name,
+                             .type = variable.type,
+                             .storage = storage_of(variable.mode),
+                             .qualifiers = variable.qualifiers,
+                             .builtin = variable.builtin != Builtin::none,
+                             .used = variable.used,
+                             .assigned = variable.assigned,
+                             .redeclared = variable.redeclared,
+                             .implicitly_sized = variable.type->is_unsized()},
+                  .builtin = variable.builtin,
+                  .initialized = variable.initialized,
+                  .constant_initializer = variable.value != nullptr};
+    ir::Symbol& symbol = global.symbol;
+    if (symbol.implicitly_sized)
+        symbol.type = ir::array_type(arena, variable.type->element, std::max(variable.max_index, 0) + 1);
+    if (variable.value) symbol.initializer = variable.value->words;
+    return global;
+}
+
+// Blocks have a name space for each interface. So have built-ins, as gl_TexCoord is both an input and an output.
+std::string key_of(const ir::Symbol& symbol) {
+    std::string key(symbol.link_name());
+    if (symbol.is_block() || symbol.builtin) key += static_cast<char>(symbol.storage);
+    return key;
+}
+
+Result<void> merge(Global& into, const Global& other, const Language& language) {
+    if (into.initialized && other.initialized && !(into.constant_initializer && other.constant_initializer))
+        return Failure{fmt::format("{} has several initialisers, and one is not constant", describe(into.symbol))};
+    TRY(ir::unify(into.symbol, other.symbol, language.es ? language.version : 0));
+    into.initialized |= other.initialized;
+    into.constant_initializer |= other.constant_initializer;
+    return {};
+}
+
+Result<void> join_globals(JoinedStage& stage) {
+    std::unordered_map<std::string, uint32_t> known;
+    for (const Unit* unit : stage.units) {
+        std::vector<uint32_t>& indices = stage.global_of.emplace_back();
+        for (const Variable* variable : unit->globals) {
+            const Global global = global_from(*variable, stage.arena);
+            if (global.symbol.type->scalars > max_global_scalars)
+                return Failure{
+                    fmt::format("{} has more than {} components", describe(global.symbol), max_global_scalars)};
+            uint32_t index = stage.globals.size();
+            const bool shared = stage.units.size() > 1 && !global.symbol.link_name().empty() &&
+                                !(variable->mode == Mode::global && variable->read_only);
+            if (shared) index = known.try_emplace(key_of(global.symbol), index).first->second;
+            indices.push_back(index);
+            if (index == stage.globals.size()) {
+                stage.globals.push_back(global);
+            } else {
+                TRY(merge(stage.globals[index], global, unit->language));
+            }
+        }
+    }
+    return {};
+}
+
+bool same_parameters(const Signature& a, const Signature& b) {
+    return std::ranges::equal(a.parameters, b.parameters,
+                              [](const Variable* x, const Variable* y) { return ir::same_type(x->type, y->type); });
+}
+
+Result<void> join_functions(JoinedStage& stage) {
+    for (uint32_t i = 0; i < stage.units.size(); ++i) {
+        if (stage.units[i]->main) stage.main = {stage.units[i]->main, i};
+        if (stage.units.size() == 1) break;
+        for (const Signature* function : stage.units[i]->functions) {
+            if (!function->defined) continue;
+            if (stage.find_definition(*function).signature)
+                return Failure{fmt::format("function `{}` is defined in two shaders", function->name)};
+            stage.functions.emplace(function->name, Definition{function, i});
+        }
+    }
+    if (!stage.main.signature) return Failure{"function `main` is not defined"};
+    return {};
+}
+
+template <class T>
+bool agree(std::optional<T>& into, const std::optional<T>& other) {
+    if (!into) into = other;
+    return !other || into == other;
+}
+
+// What the shaders that redeclare a built-in say of it must be the same, and then all that use it must redeclare it.
+template <class Key>
+Result<void> check_redeclarations(const JoinedStage& stage, Builtin builtin, Key key) {
+    const Unit* first = nullptr;
+    const Variable* plain_use = nullptr;
+    for (const Unit* unit : stage.units) {
+        for (const Variable* variable : unit->globals) {
+            if (variable->builtin != builtin) continue;
+            const bool matters = builtin == Builtin::frag_depth ? variable->assigned : variable->used;
+            if (!variable->redeclared && matters) plain_use = variable;
+            if (variable->redeclared && first && key(first->layout) != key(unit->layout))
+                return Failure{fmt::format("`{}` is redeclared with different layout qualifiers", variable->name)};
+            if (variable->redeclared) first = unit;
+        }
+    }
+    if (first && plain_use && key(first->layout) != key(StageLayout{}))
+        return Failure{
+            fmt::format("`{}` is redeclared in one shader, but not in another that uses it", plain_use->name)};
+    return {};
+}
+
+Result<void> join_layouts(JoinedStage& stage) {
+    StageLayout& layout = stage.layout;
+    for (const Unit* unit : stage.units) {
+        const StageLayout& other = unit->layout;
+        if (!agree(layout.input_primitive, other.input_primitive)) return Failure{"the input primitives differ"};
+        if (!agree(layout.output_primitive, other.output_primitive)) return Failure{"the output primitives differ"};
+        if (!agree(layout.max_vertices, other.max_vertices)) return Failure{"the values of max_vertices differ"};
+        if (!agree(layout.workgroup_size, other.workgroup_size)) return Failure{"the local sizes differ"};
+        layout.origin_upper_left |= other.origin_upper_left;
+        layout.pixel_center_integer |= other.pixel_center_integer;
+        layout.early_fragment_tests |= other.early_fragment_tests;
+    }
+    switch (stage.units[0]->language.stage) {
+    case Stage::geometry:
+        if (!layout.input_primitive) return Failure{"no input primitive is declared"};
+        if (!layout.output_primitive) return Failure{"no output primitive is declared"};
+        if (!layout.max_vertices) return Failure{"max_vertices is not declared"};
+        return {};
+    case Stage::compute:
+        if (!layout.workgroup_size) return Failure{"no local size is declared"};
+        return {};
+    default:
+        TRY(check_redeclarations(stage, Builtin::frag_depth, [](const StageLayout& of) { return of.depth; }));
+        return check_redeclarations(stage, Builtin::frag_coord, [](const StageLayout& of) {
+            return std::pair(of.origin_upper_left, of.pixel_center_integer);
+        });
+    }
+}
+
+Result<void> size_geometry_inputs(JoinedStage& stage) {
+    const uint32_t vertices = vertices_in(*stage.layout.input_primitive);
+    for (Global& global : stage.globals) {
+        ir::Symbol& symbol = global.symbol;
+        if (symbol.storage != Storage::input || !symbol.type->is_array()) continue;
+        if (symbol.implicitly_sized ? symbol.type->length > vertices : symbol.type->length != vertices)
+            return Failure{fmt::format("{} has {} elements, but the input primitive has {} vertices", describe(symbol),
+                                       symbol.type->length, vertices)};
+        symbol.type = ir::array_type(stage.arena, symbol.type->element, vertices);
+        symbol.implicitly_sized = false;
+    }
+    return {};
+}
+
+}  // namespace
+
+uint32_t vertices_in(ir::Primitive primitive) {
+    switch (primitive) {
+    case ir::Primitive::points: return 1;
+    case ir::Primitive::lines: return 2;
+    case ir::Primitive::lines_adjacency: return 4;
+    case ir::Primitive::triangles_adjacency: return 6;
+    default: return 3;
+    }
+}
+
+Definition JoinedStage::find_definition(const Signature& declaration) const {
+    for (auto [entry, end] = functions.equal_range(declaration.name); entry != end; ++entry) {
+        if (same_parameters(*entry->second.signature, declaration)) return entry->second;
+    }
+    return {};
+}
+
+Result<JoinedStage> join(std::vector<const Unit*> units) {
+    JoinedStage stage{.units = std::move(units)};
+    TRY(join_functions(stage));
+    TRY(join_layouts(stage));
+    TRY(join_globals(stage));
+    if (stage.units[0]->language.stage == Stage::geometry) TRY(size_geometry_inputs(stage));
+    return stage;
+}
+
+}  // namespace tepui::glsl
