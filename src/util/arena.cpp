@@ -6,6 +6,7 @@ namespace tepui {
 
 struct alignas(std::max_align_t) Arena::Chunk {
     Chunk* previous;
+    size_t capacity;
 };
 
 Arena::~Arena() {
@@ -16,7 +17,7 @@ void* Arena::allocate_chunk(size_t size) {
     // Chunks double, so that small arenas stay small, up to a size that malloc still serves without mmap.
     const size_t usual = std::clamp<size_t>(bytes_, 4096, 64 << 10);
     const size_t capacity = std::max(size, usual);
-    chunks_ = new (operator new(sizeof(Chunk) + capacity)) Chunk{chunks_};
+    chunks_ = new (operator new(sizeof(Chunk) + capacity)) Chunk{chunks_, capacity};
     bytes_ += capacity;
     auto* memory = reinterpret_cast<std::byte*>(chunks_ + 1);
     if (size < usual) {
@@ -24,6 +25,17 @@ void* Arena::allocate_chunk(size_t size) {
         end_ = memory + capacity;
     }
     return memory;
+}
+
+void Arena::reset() {
+    if (!chunks_) return;
+    if (chunks_->previous) {
+        const size_t total = bytes_;
+        Arena().swap(*this);
+        allocate_chunk(total + total / 2);
+    }
+    next_ = reinterpret_cast<std::byte*>(chunks_ + 1);
+    end_ = next_ + chunks_->capacity;
 }
 
 void Arena::swap(Arena& other) {

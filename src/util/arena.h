@@ -52,6 +52,9 @@ public:
     }
     std::string_view copy(std::string_view text) { return {copy<std::string_view>(text).data(), text.size()}; }
 
+    // Forgets every object and keeps as much memory, so that a job of the same size allocates nothing.
+    void reset();
+
     size_t bytes() const { return bytes_; }  // taken from the heap so far
 
 private:

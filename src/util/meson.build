@@ -8,4 +8,5 @@ util_dep = declare_dependency(
     'isa.cpp',
     'log.cpp',
     'options.cpp',
+    'thread_pool.cpp',
   ]))

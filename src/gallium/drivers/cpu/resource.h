@@ -1,7 +1,6 @@
 // Buffers and textures in the host's memory.
 #pragma once
 
-#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -38,7 +37,7 @@ struct Buffer final : pipe::Buffer {
 
     std::shared_ptr<Memory> memory;
     size_t defined_end = 0;  // nothing has written from here on, so no recorded work can need those bytes
-    bool pinned = false;     // it has been mapped persistently, or shaders write it: its memory stays
+    bool pinned = false;     // it has been mapped persistently, so its memory stays
 };
 
 // Texels are linear. The samples of a layer lie one after another, each like a layer of its own.

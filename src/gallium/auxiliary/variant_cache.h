@@ -1,0 +1,39 @@
+// The machine code of one shader, for each state that it has been drawn with.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "util/hash.h"
+
+namespace tepui::aux {
+
+// Safe to use from any thread. Variants live as long as the cache.
+template <class Variant>
+class VariantCache {
+public:
+    // `key` must be free of padding. make() gives a unique_ptr, and is called only for a key that is new.
+    template <class Make>
+    const Variant& find(std::span<const std::byte> key, Make make) {
+        const std::string_view bytes(reinterpret_cast<const char*>(key.data()), key.size());
+        const std::lock_guard lock(mutex_);
+        auto found = variants_.find(bytes);
+        if (found == variants_.end()) found = variants_.emplace(bytes, make()).first;
+        return *found->second;
+    }
+
+private:
+    struct Hash {
+        using is_transparent = void;
+        size_t operator()(std::string_view bytes) const { return hash_bytes(bytes.data(), bytes.size()); }
+    };
+
+    std::mutex mutex_;
+    std::unordered_map<std::string, std::unique_ptr<Variant>, Hash, std::equal_to<>> variants_;
+};
+
+}  // namespace tepui::aux

@@ -1,0 +1,87 @@
+#include "gallium/drivers/cpu/program.h"
+
+#include "gallium/drivers/cpu/lower/loop_budget.h"
+#include "gallium/drivers/cpu/lower/stages.h"
+#include "util/arithmetic.h"
+
+namespace tepui::cpu {
+namespace {
+
+using ir::Stage;
+
+VertexLayout lay_out_outputs(const passes::Usage& usage) {
+    VertexLayout layout{.rows = row::first_output};
+    for (uint32_t slot = 0; slot < ir::slot::count; ++slot) {
+        if (slot < ir::slot::position + 4) {
+            layout.row_of[slot] = row::position + slot - ir::slot::position;
+        } else {
+            layout.row_of[slot] = usage.outputs[slot] ? layout.rows++ : row::none;
+        }
+    }
+    return layout;
+}
+
+}  // namespace
+
+Program::Program(ir::Program linked) : source(std::move(linked)) {
+    if (!has(Stage::compute) && !has(Stage::fragment))
+        source.shaders[Stage::fragment] = ir::Shader{.stage = Stage::fragment};
+    for (const Stage stage : all<Stage>) {
+        if (!has(stage)) continue;
+        ir::Function& function = source.shaders[stage]->function;
+        usage[stage] = passes::gather_usage(function);
+        writes_memory |= usage[stage].writes_memory;
+        passes::fuse_multiply_add(function);
+        if (stage != Stage::compute && usage[stage].has_loop) limit_loops(function, offsetof(StageArguments, endless));
+    }
+    if (has(Stage::compute)) return;
+
+    vertex_layout = lay_out_outputs(usage[Stage::vertex]);
+    geometry_layout = lay_out_outputs(usage[Stage::geometry]);
+    for (uint32_t i = 0; i < ir::max_clip_distances; ++i)
+        if (last_layout().row_of[ir::slot::clip_distance + i] != row::none) clip_distances |= 1U << i;
+    lay_out_varyings();
+}
+
+void Program::lay_out_varyings() {
+    const ir::Shader& fragment = shader(Stage::fragment);
+    const passes::Usage& used = usage[Stage::fragment];
+    per_sample = fragment.per_sample || used.reads(ir::SystemValue::sample_id) ||
+                 used.reads(ir::SystemValue::sample_x) || used.reads(ir::SystemValue::sample_y);
+    uint32_t size = sizeof(Primitive);
+    for (uint32_t slot = 0; slot < ir::slot::count; ++slot) {
+        const uint8_t from = last_layout().row_of[slot];
+        if (!used.inputs[slot] || (from == row::none && slot != ir::slot::primitive_id)) continue;
+        const bool flat = is_flat(fragment, slot);
+        per_sample |= fragment.inputs[slot].sampling == ir::Sampling::sample;
+        varyings.push_back({from, flat});
+        varying_offset[slot] = size;
+        size += (flat ? 1 : 3) * sizeof(float);
+    }
+    primitive_size = align_up(size, 16);
+}
+
+const Kernel& Program::vertex_kernel(const VertexKey& key) const {
+    return kernels_[Stage::vertex].find(bytes_of(key), [&] {
+        return std::make_unique<Kernel>("vertex", lower_vertex_stage(*this, key), sizeof(uint32_t));
+    });
+}
+
+const Kernel& Program::geometry_kernel(const BindingKey& key) const {
+    return kernels_[Stage::geometry].find(key.bytes(), [&] {
+        return std::make_unique<Kernel>("geometry", lower_geometry_stage(*this, key), sizeof(uint32_t));
+    });
+}
+
+const Kernel& Program::fragment_kernel(const FragmentKey& key) const {
+    return kernels_[Stage::fragment].find(bytes_of(key), [&] {
+        return std::make_unique<Kernel>("fragment", lower_fragment_stage(*this, key), sizeof(FragmentItem));
+    });
+}
+
+const ComputeKernel& Program::compute_kernel(const BindingKey& key) const {
+    return compute_kernels_.find(key.bytes(),
+                                 [&] { return std::make_unique<ComputeKernel>(shader(Stage::compute), key); });
+}
+
+}  // namespace tepui::cpu

@@ -1,0 +1,114 @@
+// The recorded part of a render pass: all that is needed to run it, with nothing left that the front end could change.
+#pragma once
+
+#include <atomic>
+#include <unordered_map>
+
+#include "gallium/drivers/cpu/program.h"
+#include "gallium/drivers/cpu/resource.h"
+#include "gallium/drivers/cpu/texel_bits.h"
+#include "util/arena.h"
+
+namespace tepui::cpu {
+
+// Pixels, inclusive.
+struct Bounds {
+    int32_t left = 0, bottom = 0, right = -1, top = -1;
+
+    bool empty() const { return left > right || bottom > top; }
+};
+
+struct Surface {
+    Texture* texture = nullptr;
+    DeferredClear* deferred_clear = nullptr;  // if its tiles are the target's
+    uint32_t level = 0, first_layer = 0;
+    uint32_t bytes = 0;  // of a texel
+};
+
+// A framebuffer as tiles see it.
+struct Target {
+    std::array<Surface, surface_count> surfaces;
+    uint32_t width = 0, height = 0, layers = 0, samples = 1;
+    uint32_t columns = 0, rows = 0;  // of tiles, which are numbered by layer, row and column
+};
+
+struct RasterState {
+    pipe::Rasterizer state;
+    Projection projection;
+    Bounds scissor, viewport;  // the second lies within the first
+    uint32_t reject_codes;     // a primitive is dropped if its vertices share one of these outcodes
+    uint32_t clip_codes;       // a triangle is clipped if a vertex has one of these
+    bool multisample;
+    float depth_resolution;  // 0 for floating-point depth
+};
+
+// What queries want to know about the draws between two of their begins and ends.
+struct Counters {
+    std::atomic<uint64_t> samples_passed = 0, primitives_generated = 0, primitives_written = 0;
+};
+
+struct FeedbackTarget {
+    std::array<std::byte*, ir::max_feedback_buffers> buffers;
+    uint32_t* vertices_written;
+    uint32_t capacity;  // in vertices
+};
+
+// The elements between two restarts.
+struct Segment {
+    uint32_t first, count;
+    uint32_t first_primitive;
+};
+
+struct Elements {
+    ir::Primitive primitive;
+    uint8_t index_size;  // 0 without indices
+    const std::byte* indices;
+    int32_t base_vertex;
+    std::span<const Segment> segments;  // each with at least one primitive
+    uint32_t primitives, instances;     // the first counts those of one instance
+};
+
+struct Clear {
+    Bounds bounds;
+    std::array<MaskedTexel, surface_count> texels;
+};
+
+// A draw or, with only its first member set, a clear.
+struct Call {
+    const Clear* clear;
+    const Program* program;
+    Elements elements;
+    const RasterState* raster;
+    const FeedbackTarget* feedback;
+    Counters* counters;
+
+    const Kernel* vertex_kernel;
+    const Kernel* geometry_kernel;
+    const Kernel* fragment_kernel;  // null if fragments would have no effect
+    StageArguments vertex_arguments, geometry_arguments;
+    const VertexDescriptor* attributes;
+    const uint32_t* divisors;
+    uint32_t first_instance;
+    FragmentArguments fragment_arguments;
+    bool per_sample;
+    // Masks of surfaces. Those that are replaced need no loading where the draw covers a whole tile.
+    uint16_t uses, writes, replaces;
+
+    uint64_t primitive_count() const { return clear ? 1 : uint64_t{elements.primitives} * elements.instances; }
+};
+
+struct Scene {
+    Target target;
+    std::vector<Call> calls;
+    bool ordered = false;  // some primitive depends on those before it, so one thread assembles them all
+    Arena arena;
+    std::unordered_map<const void*, std::shared_ptr<const void>> retained;
+    size_t held_bytes = 0;  // of buffers that were replaced or snapshots that were taken for this scene alone
+
+    template <class T>
+    void retain(const std::shared_ptr<T>& object) {
+        retained.try_emplace(object.get(), object);
+    }
+};
+
+}  // namespace tepui::cpu
