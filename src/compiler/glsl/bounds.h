@@ -6,7 +6,7 @@
 namespace tepui::glsl {
 
 constexpr uint32_t max_source_bytes = 64 << 20;
-constexpr uint32_t max_token_length = 1024;
+constexpr uint32_t max_token_length = 65536;
 constexpr uint32_t max_tokens = 4 << 20;            // after preprocessing
 constexpr uint32_t max_expanded_tokens = 16 << 20;  // all that macros take in and give out
 constexpr uint32_t max_macro_nesting = 64;          // invocations within arguments

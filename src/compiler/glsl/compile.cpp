@@ -13,7 +13,7 @@ namespace {
 
 void check_stage(Context& context) {
     switch (context.stage()) {
-    case ir::Stage::geometry: return context.require({}, feature::geometry, "a geometry shader");
+    case ir::Stage::geometry: return context.require({}, {110}, "a geometry shader");
     case ir::Stage::compute: return context.require({}, feature::compute, "a compute shader");
     case ir::Stage::tess_control:
     case ir::Stage::tess_eval: return context.require({}, {400, 320}, "a tessellation shader");
@@ -47,8 +47,9 @@ void check_color_writes(Context& context) {
 void size_block_members(Context& context) {
     for (const Variable* variable : context.unit.globals) {
         const Type* block = variable->type->without_arrays();
-        if (!block->is_block() || variable->mode == Mode::buffer) continue;
-        for (const ir::Member& member : block->members) {
+        if (!block->is_block()) continue;
+        const bool is_buffer = variable->mode == Mode::buffer;
+        for (const ir::Member& member : block->members.first(block->members.size() - is_buffer)) {
             if (!member.type->is_unsized()) continue;
             set_length(member.type, std::max(context.implicit_lengths[member.type], 1U));
             editable(block).scalars = std::min<uint64_t>(uint64_t{block->scalars} + member.type->scalars, UINT32_MAX);
@@ -56,7 +57,7 @@ void size_block_members(Context& context) {
         for (uint32_t pass = block->depth; pass < variable->type->depth; ++pass)
             for (const Type* array = variable->type; array->is_array(); array = array->element)
                 set_length(array, array->length);
-        if (variable->type->scalars > max_value_scalars)
+        if (!is_buffer && variable->type->scalars > max_value_scalars)
             context.log.error({}, "block '{}' exceeds the limit of {} scalars", block->name, max_value_scalars);
     }
 }

@@ -12,7 +12,7 @@ namespace tepui::glsl {
 // X(name, lowest desktop version, lowest ES version, highest ES version); zero where it does not exist.
 #define TEPUI_GLSL_EXTENSIONS(X)                         \
     X(AMD_conservative_depth, 110, 0, 0)                 \
-    X(ARB_arrays_of_arrays, 120, 0, 0)                   \
+    X(ARB_arrays_of_arrays, 110, 0, 0)                   \
     X(ARB_compatibility, 110, 0, 0)                      \
     X(ARB_compute_shader, 110, 0, 0)                     \
     X(ARB_conservative_depth, 110, 0, 0)                 \
@@ -27,7 +27,7 @@ namespace tepui::glsl {
     X(ARB_shader_atomic_counters, 110, 0, 0)             \
     X(ARB_shader_bit_encoding, 110, 0, 0)                \
     X(ARB_shader_image_load_store, 130, 0, 0)            \
-    X(ARB_shader_image_size, 130, 0, 0)                  \
+    X(ARB_shader_image_size, 110, 0, 0)                  \
     X(ARB_shader_storage_buffer_object, 110, 0, 0)       \
     X(ARB_shader_texture_lod, 110, 0, 0)                 \
     X(ARB_shading_language_420pack, 110, 0, 0)           \

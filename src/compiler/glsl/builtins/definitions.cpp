@@ -13,6 +13,8 @@ constexpr Condition v130{{130, 300}};
 constexpr Condition v140{{140, 300}};
 constexpr Condition v150{{150, 300}};
 constexpr Condition internal{};
+// Specified from GLSL 1.30, but older desktop shaders count on having them.
+constexpr Condition integer_range{{110, 300}};
 constexpr Condition integer_mix{{450, 310, EXT_shader_integer_mix | ARB_ES3_1_compatibility}};
 constexpr Condition bit_encoding{{330, 300, ARB_shader_bit_encoding}};
 constexpr Condition packing_16{{420, 300, ARB_shading_language_packing}};
@@ -26,7 +28,7 @@ constexpr Condition images{{420, 310, ARB_shader_image_load_store}};
 constexpr Condition barriers{{430, 310, ARB_compute_shader}};
 constexpr Condition compute{{430, 310, ARB_compute_shader}, Stage::compute};
 constexpr Condition fixed_transform{{110, 0}, Stage::vertex, true};
-constexpr Condition geometry{{150, 320}, Stage::geometry};
+constexpr Condition geometry{{110, 320}, Stage::geometry};
 
 // clang-format off
 #define ATOMIC(name, operation)                                                             \
@@ -90,19 +92,19 @@ constexpr Definition table[] = {
     {v130, "genType modf(genType x, out genType i) { i = __trunc(x); return __csel(isinf(x), 0.0, x - i); }"},
     {always, "genType min(genType x, genType y) { return __min(x, y); }"
              "vec min(vec x, float y) { return __min(x, y); }"},
-    {v130, "genIType min(genIType x, genIType y) { return __min(x, y); }"
+    {integer_range, "genIType min(genIType x, genIType y) { return __min(x, y); }"
            "ivec min(ivec x, int y) { return __min(x, y); }"
            "genUType min(genUType x, genUType y) { return __min(x, y); }"
            "uvec min(uvec x, uint y) { return __min(x, y); }"},
     {always, "genType max(genType x, genType y) { return __max(x, y); }"
              "vec max(vec x, float y) { return __max(x, y); }"},
-    {v130, "genIType max(genIType x, genIType y) { return __max(x, y); }"
+    {integer_range, "genIType max(genIType x, genIType y) { return __max(x, y); }"
            "ivec max(ivec x, int y) { return __max(x, y); }"
            "genUType max(genUType x, genUType y) { return __max(x, y); }"
            "uvec max(uvec x, uint y) { return __max(x, y); }"},
     {always, "genType clamp(genType x, genType a, genType b) { return __min(__max(x, a), b); }"
              "vec clamp(vec x, float a, float b) { return __min(__max(x, a), b); }"},
-    {v130, "genIType clamp(genIType x, genIType a, genIType b) { return __min(__max(x, a), b); }"
+    {integer_range, "genIType clamp(genIType x, genIType a, genIType b) { return __min(__max(x, a), b); }"
            "ivec clamp(ivec x, int a, int b) { return __min(__max(x, a), b); }"
            "genUType clamp(genUType x, genUType a, genUType b) { return __min(__max(x, a), b); }"
            "uvec clamp(uvec x, uint a, uint b) { return __min(__max(x, a), b); }"},
@@ -132,7 +134,11 @@ constexpr Definition table[] = {
         e = __csel(zero, 0, (bits >> 23 & 255) - __csel(tiny, 150, 126));
         return __csel(zero, x, __bits_to_float(bits & ~0x7f800000 | 0x3f000000));
     })"},
-    {integer_functions, "genType ldexp(genType x, genIType e) { return __ldexp(x, e); }"},
+    // Denormal results are flushed, as GPUs do.
+    {integer_functions, R"(genType ldexp(genType x, genIType e) {
+        genType r = __ldexp(x, e);
+        return __csel(__less(__abs(r), 1.17549435e-38), r * 0.0, r);
+    })"},
 
     // Packing.
     {internal, "uint _pack(ivec2 v) { return uint(v.x & 65535 | v.y << 16); }"

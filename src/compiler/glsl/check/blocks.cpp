@@ -70,7 +70,7 @@ void add_block_member(Context& context, const BlockHeader& block, MemberList& li
     if (specifiers.has(Group::storage) && specifiers.storage != block.specifiers.storage)
         context.log.error(specifiers.words[Group::storage]->at, "a member's storage must be that of its block");
     if (member.type->contains_opaque()) context.log.fail(at, "a member of a block cannot be of type {}", *member.type);
-    if (block.mode == Mode::buffer && !list.members.empty() && list.members.back().type->is_unsized())
+    if (context.language.es && !list.members.empty() && list.members.back().type->is_unsized())
         context.log.fail(list.names.back()->at, "only the last member of a storage block may lack a size");
     if (has_unsized(member.type) &&
         (has_unsized(member.type->element) || (context.language.es && block.mode != Mode::buffer)))
@@ -104,7 +104,7 @@ void declare_block(Context& context, const BlockHeader& block, const MemberList&
     const ir::Limits& limits = context.options.limits;
     const Type* type = instance.type;
     const Location at = instance.name.at;
-    if (has_unsized(type) && (context.language.es || has_unsized(type->element)))
+    if (has_unsized(type) && (context.language.es || block.mode == Mode::uniform || has_unsized(type->element)))
         context.log.fail(at, "an array of blocks needs a size");
     if (type->is_array() && type->element->is_array() && context.language.es)
         context.log.fail(at, "GLSL ES does not allow an array of arrays of blocks");

@@ -1,5 +1,6 @@
 // Choosing among overloads, and passing the arguments.
 #include <algorithm>
+#include <bit>
 
 #include "compiler/glsl/check/declarations.h"
 #include "compiler/glsl/check/expressions.h"
@@ -74,15 +75,16 @@ std::string describe_call(std::string_view name, const auto& items, const auto& 
 // The shader's own come first, and replace built-in ones that have the same parameters.
 std::vector<Candidate> visible_overloads(Context& context, const Token& name) {
     const Symbol* symbol = context.scopes.find(name.name);
-    if (symbol && symbol->kind != Symbol::Kind::function)
+    if (symbol && symbol->kind != Symbol::Kind::function && context.has(feature::one_namespace))
         context.log.fail(name.at, "'{}' is not a function", name.text());
+    const Overloads* own = context.in_library ? nullptr : name.name->functions;
     std::vector<Candidate> candidates;
     const auto add = [&](const Overloads& family) {
         for (const Overload& overload : family.all) candidates.push_back({&family, &overload});
     };
-    if (symbol) add(*name.name->functions);
+    if (own) add(*own);
     // Until GLSL 1.30, built-in functions are in an outer scope, and so hidden.
-    if (!symbol || context.has(Since{130, 100})) add(builtin_overloads(context, name.name));
+    if (!own || context.has(Since{130, 100})) add(builtin_overloads(context, name.name));
     if (candidates.empty()) fail_undeclared(context, name, Wanted::function);
     return candidates;
 }
@@ -135,15 +137,14 @@ void check_interpolant(Context& context, const Operand& argument) {
 void check_image_argument(Context& context, const Signature& callee, const Variable& parameter,
                           const Operand& argument) {
     namespace memory = ir::memory_qualifier;
-    const uint8_t binding =
-        memory::readonly | memory::writeonly | (callee.builtin ? 0 : memory::coherent | memory::is_volatile);
+    constexpr std::string_view words[] = {"coherent", "volatile", "restrict", "readonly", "writeonly"};
+    uint8_t binding = memory::readonly | memory::writeonly;
+    if (!callee.builtin)
+        binding |= memory::coherent | memory::is_volatile | (context.language.es ? 0 : memory::is_restrict);
     const uint8_t lost = memory_qualifiers_of(argument.expr) & ~parameter.qualifiers.memory & binding;
     if (lost)
         context.log.fail(argument.at, "'{}' does not take an image that is {}", callee.name,
-                         lost & memory::readonly    ? "readonly"
-                         : lost & memory::writeonly ? "writeonly"
-                         : lost & memory::coherent  ? "coherent"
-                                                    : "volatile");
+                         words[std::countr_zero(lost)]);
 }
 
 void check_argument(Context& context, const Signature& callee, const Variable& parameter, const Operand& argument) {
@@ -212,8 +213,10 @@ const Expr* check_call(Context& context, const Token& name, Arguments arguments)
         const bool by_value = parameter.mode == Mode::parameter_in;
         values.push_back(by_value ? context.build.convert(argument.expr, parameter.type->base) : argument.expr);
     }
-    return copies_out ? call_with_copies(context.build, callee, std::move(values))
-                      : context.build.call(&callee, values);
+    if (copies_out) return call_with_copies(context.build, callee, std::move(values));
+    const Expr* call = context.build.call(&callee, values);
+    // In GLSL 1.10 no call is a constant expression.
+    return is_constant(call) && !context.has(Since{120, 100}) ? context.build.sequence({&call, 1}) : call;
 }
 
 }  // namespace tepui::glsl

@@ -76,8 +76,8 @@ void apply_block_layout(Context& context, const Layout& layout, Mode mode, Block
 
 // redeclarations.cpp
 
-// False if the name is new to this scope.
-bool redeclare_variable(Context& context, const Declarator& declarator, Mode mode);
+// Null if the name is new to this scope.
+Variable* redeclare_variable(Context& context, const Declarator& declarator, Mode mode);
 void redeclare_per_vertex(Context& context, const BlockHeader& block, const MemberList& list,
                           const Declarator& instance);
 

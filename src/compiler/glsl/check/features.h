@@ -9,7 +9,8 @@ using enum Extension;
 
 constexpr Since array_values{120, 300};  // constructors, assignment, comparison, length(), return
 constexpr Since arrays_of_arrays{430, 310, ARB_arrays_of_arrays};
-constexpr Since integers{130, 300};  // bit operations, %, and integers between stages
+constexpr Since integers{130, 300};       // bit operations, %, and integers between stages
+constexpr Since one_namespace{120, 100};  // for variables and functions
 constexpr Since implicit_conversions{120};
 constexpr Since int_to_uint{400, 0, MESA_shader_integer_functions};  // with the ranking of overloads that it needs
 constexpr Since pack420{420, 0, ARB_shading_language_420pack};

@@ -108,6 +108,8 @@ Signature* make_signature(Context& context, const Declarator& function, std::spa
 Signature* declare_function(Context& context, const Token& name, Signature* signature, bool is_definition) {
     if (!context.scopes.is_global() && (is_definition || context.has(Since{120, 100})))
         context.log.fail(name.at, "a function cannot be declared within another");
+    if (is_definition && !context.language.es && std::ranges::count(signature->parameters, "", &Variable::name))
+        context.log.error(name.at, "each parameter of a definition needs a name");
     check_against_builtins(context, name, *signature);
     const Symbol* symbol = context.scopes.find(name.name);
     if (!symbol || symbol->kind != Symbol::Kind::function) declare(context, name, {.kind = Symbol::Kind::function});

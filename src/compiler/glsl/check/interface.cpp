@@ -94,9 +94,7 @@ Mode check_storage(Context& context, const Specifiers& specifiers) {
     case kw_buffer: return Mode::buffer;
     case kw_shared: return only_if(stage == Stage::compute, Mode::shared);
     case kw_attribute: return only_if(stage == Stage::vertex, Mode::input);
-    case kw_varying:
-        return only_if(stage == Stage::vertex || stage == Stage::fragment,
-                       stage == Stage::vertex ? Mode::output : Mode::input);
+    case kw_varying: return only_if(stage != Stage::compute, stage == Stage::fragment ? Mode::input : Mode::output);
     case kw_inout: context.log.fail(word.at, "'inout' is only for parameters");
     default:
         context.require(word.at,
@@ -140,6 +138,8 @@ void check_varying(Context& context, const Declarator& declarator, Mode mode, co
 void check_stage_variable(Context& context, const Declarator& declarator, Variable& variable) {
     const Specifiers& specifiers = declarator.specifiers;
     const Layout& layout = specifiers.layout;
+    if (specifiers.storage == Keyword::kw_attribute && !context.language.es)
+        allow_only(context, layout, {}, "'attribute', but only 'in'");
     const bool at_edge = is_attribute(context, variable.mode) || is_color(context, variable.mode);
     if (is_attribute(context, variable.mode)) {
         check_attribute(context, declarator);

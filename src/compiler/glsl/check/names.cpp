@@ -2,6 +2,7 @@
 
 #include "compiler/glsl/builtin_functions.h"
 #include "compiler/glsl/builtins/variables.h"
+#include "compiler/glsl/check/features.h"
 
 namespace tepui::glsl {
 namespace {
@@ -34,12 +35,20 @@ std::string suggest(Context& context, std::string_view text, Wanted wanted) {
 void check_identifier(Context& context, const Token& name) {
     if (context.in_library) return;
     if (name.text().starts_with("gl_")) context.log.fail(name.at, "names that begin with 'gl_' are reserved");
+    constexpr size_t longest_in_es = 1024;
+    if (context.language.has(Since{0, 300}) && name.text().size() > longest_in_es)
+        context.log.error(name.at, "a name has at most {} characters", longest_in_es);
     if (name.text().find("__") != std::string_view::npos) context.log.warn(name.at, "names with '__' are reserved");
 }
 
 Symbol* declare(Context& context, const Token& name, Symbol symbol) {
     check_identifier(context, name);
-    if (const Symbol* earlier = name.name->symbol; context.scopes.is_here(earlier)) {
+    const Symbol* earlier = name.name->symbol;
+    const auto are = [&](Symbol::Kind first, Symbol::Kind second) {
+        return earlier && earlier->kind == first && symbol.kind == second && !context.has(feature::one_namespace);
+    };
+    if (are(Symbol::Kind::variable, Symbol::Kind::function)) return name.name->symbol;
+    if (context.scopes.is_here(earlier) && !are(Symbol::Kind::function, Symbol::Kind::variable)) {
         context.log.error(name.at, "'{}' is already declared in this scope", name.text());
         context.log.note(earlier->at, "it was declared here");
         throw AbandonStatement{};

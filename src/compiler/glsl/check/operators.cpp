@@ -205,7 +205,7 @@ const Expr* check_sequence(Context& context, std::span<const Operand> operands) 
     const Operand& last = operands.back();
     if (!last.type().is_void() && !last.type().is_array()) check_whole_value(context, last, "the result of ','");
     const bool all_constant = std::ranges::all_of(operands, is_constant, &Operand::expr);
-    if (all_constant && !context.language.has(Since{430, 300})) return last.expr;
+    if (all_constant && !context.language.has(Since{120, 300})) return last.expr;
     kept.push_back(last.expr);
     return context.build.sequence(kept);
 }

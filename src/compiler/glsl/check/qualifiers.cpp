@@ -164,7 +164,8 @@ void add_layout_qualifier(Context& context, Layout& layout, const Token& word, s
     const Layout::Entry& earlier = layout.entries[row.key];
     const bool overrides = row.key == LayoutKey::packing || row.key == LayoutKey::matrix_order ||
                            (value && context.has(feature::any_qualifier_order));
-    if (earlier.word && earlier.value != entry.value && !overrides)
+    if (earlier.word && !overrides &&
+        (earlier.value != entry.value || (row.key == LayoutKey::primitive && !context.has(feature::pack420))))
         context.log.error(word.at, "'{}' conflicts with the '{}' before it", word.text(), earlier.word->text());
     layout.entries[row.key] = entry;
 }

@@ -102,7 +102,8 @@ void redeclare_builtin(Context& context, const Declarator& declarator, Variable&
 
 void redeclare_vertex_inputs(Context& context, const Declarator& instance) {
     const Token& name = instance.name;
-    if (context.stage() != ir::Stage::geometry || !name.is_word("gl_in"))
+    if (context.stage() != ir::Stage::geometry || !name.is_word("gl_in") ||
+        instance.type->depth != instance.type->without_arrays()->depth + 1)
         context.log.fail(name.at, "only a geometry shader takes gl_PerVertex in, and as gl_in[]");
     if (name.name->symbol) context.log.fail(name.at, "gl_in can be redeclared only once, and before it is used");
     Variable& variable = *look_up(context, name.name)->variable;
@@ -137,19 +138,17 @@ void redeclare_vertex_outputs(Context& context, const MemberList& list, const De
 
 }  // namespace
 
-bool redeclare_variable(Context& context, const Declarator& declarator, Mode mode) {
+Variable* redeclare_variable(Context& context, const Declarator& declarator, Mode mode) {
     const Token& name = declarator.name;
     const Symbol* symbol = look_up(context, name.name);
-    if (!symbol || symbol->kind != Symbol::Kind::variable || symbol->member >= 0) return false;
+    if (!symbol || symbol->kind != Symbol::Kind::variable || symbol->member >= 0) return nullptr;
     Variable& variable = *symbol->variable;
     const bool is_builtin = variable.builtin != Builtin::none;
-    const bool gives_size =
-        variable.type->is_unsized() && declarator.type->is_array() && !declarator.type->is_unsized();
-    if (is_builtin ? !context.scopes.is_global() : !context.scopes.is_here(symbol) || !gives_size) return false;
+    const bool may_resize = variable.type->is_unsized() && declarator.type->is_array();
+    if (is_builtin ? !context.scopes.is_global() : !context.scopes.is_here(symbol) || !may_resize) return nullptr;
 
-    // GLSL 1.10 shaders size gl_TexCoord without saying 'varying'.
-    const bool same_mode = mode == variable.mode || (is_builtin && gives_size && mode == Mode::global);
-    if (!same_mode || !completes(declarator.type, variable.type) || declarator.specifiers.has(Group::constant))
+    if (mode != variable.mode || !completes(declarator.type, variable.type) ||
+        declarator.specifiers.has(Group::constant))
         context.log.fail(name.at, "'{}' cannot be redeclared with another type or storage", name.text());
     if (is_builtin) {
         redeclare_builtin(context, declarator, variable);
@@ -157,7 +156,7 @@ bool redeclare_variable(Context& context, const Declarator& declarator, Mode mod
         give_length(context, variable, name, declarator.type);
         size_geometry_input(context, variable, name.at);
     }
-    return true;
+    return &variable;
 }
 
 void redeclare_per_vertex(Context& context, const BlockHeader& block, const MemberList& list,

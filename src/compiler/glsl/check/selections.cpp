@@ -24,7 +24,9 @@ std::string_view name_of_place(const Expr* place) {
 }
 
 bool is_runtime_sized(const Expr* array) {
-    return array->type->is_unsized() && array->kind == ExprKind::field && root_variable(array)->mode == Mode::buffer;
+    const auto* field = array->try_as<Field>();
+    return field && array->type->is_unsized() && field->member + 1 == field->base->type->members.size() &&
+           root_variable(array)->mode == Mode::buffer;
 }
 
 const Expr* select_member(Context& context, const Expr* base, uint32_t member, Location at) {
@@ -144,7 +146,10 @@ const Expr* check_literal(Context& context, const Token& token) {
     const Number number = parse_number(token.text());
     if (number.kind == Number::Kind::invalid) context.log.fail(token.at, "'{}' is not a valid number", token.text());
     if (number.kind == Number::Kind::floating) {
-        if (number.has_suffix) context.require(token.at, {120, 300}, "the suffix 'f'");
+        // Desktop drivers have always let this pass, and programs depend on that.
+        if (number.has_suffix && !context.has(Since{120, 100}))
+            context.log.warn(token.at, "the suffix 'f' needs GLSL 1.20");
+        if (number.has_suffix) context.require(token.at, {110, 300}, "the suffix 'f'");
         return context.build.scalar(BaseType::float32, std::bit_cast<uint32_t>(number.floating));
     }
     if (number.has_suffix) context.require(token.at, feature::integers, "the suffix 'u'");

@@ -65,9 +65,11 @@ Declared declare_variable(Context& context, const Declarator& declarator, const 
     const Specifiers& specifiers = declarator.specifiers;
     const Token& name = declarator.name;
     const Mode mode = context.scopes.is_global() ? check_storage(context, specifiers) : Mode::local;
-    if (!initializer && redeclare_variable(context, declarator, mode)) return {};
+    const Type* type = complete_type(context, declarator, initializer);
+    if (Variable* earlier = redeclare_variable(context, {specifiers, name, type}, mode))
+        return {nullptr, initializer ? initialize(context, *earlier, *initializer) : nullptr};
 
-    Variable* variable = context.build.variable(name.text(), complete_type(context, declarator, initializer), mode);
+    Variable* variable = context.build.variable(name.text(), type, mode);
     variable->read_only = specifiers.has(Group::constant);
     variable->qualifiers = specifiers.qualifiers;
     variable->qualifiers.precision = resolve_precision(context, specifiers, variable->type, name.at);

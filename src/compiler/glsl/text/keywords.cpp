@@ -91,8 +91,8 @@ constexpr ReservedWords reserved_words[] = {
      " using "},
     {always, " packed ", true},
     {{130, 100}, " superp "},
-    {{130, 300}, " active common filter partition image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow "},
-    {{130}, " row_major "},
+    {{130, 300}, " active common filter partition "},
+    {{130}, " row_major image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow "},
     {{0, 300}, " patch resource subroutine "},
 };
 

@@ -50,6 +50,8 @@ void MacroExpander::expand(std::span<const Token> input, std::vector<Token>& out
             if (expand_macro(reader, token, is_condition)) continue;
         }
         if (output.size() >= max_tokens) log_.stop(token.at, "the shader exceeds the limit of {} tokens", max_tokens);
+        // Later phases pay for each use of a long token.
+        if (token.name) spend(token.name->text.size() / 16, token.at);
         output.push_back(token);
     }
 }

@@ -93,6 +93,7 @@ private:
     std::vector<Token> text_;  // not yet expanded, so that a macro's arguments may span an #if
     std::vector<Group> groups_;
     bool seen_text_ = false;
+    int open_braces_ = 0;
 };
 
 const Preprocessor::Directive Preprocessor::directives[] = {
@@ -121,6 +122,7 @@ Preprocessed Preprocessor::run() {
         }
         if (active()) {
             seen_text_ = true;
+            open_braces_ += token_.is(TokenKind::left_brace) - token_.is(TokenKind::right_brace);
             text_.push_back(token_);
             if (text_.size() > max_tokens) flush();
         }
@@ -256,7 +258,8 @@ Name* Preprocessor::macro_name(const Token& token) {
     Name* name = token.name;
     if (name->macro && name->macro->predefined) log_.stop(token.at, "'{}' is predefined and cannot change", name->text);
     if (name->text.starts_with("GL_")) log_.stop(token.at, "macro names that begin with 'GL_' are reserved");
-    if (name->text == "defined") log_.stop(token.at, "'defined' cannot be the name of a macro");
+    if (name->text == "defined" && !language_.has(Since{0, 300}))
+        log_.stop(token.at, "'defined' cannot be the name of a macro");
     return name;
 }
 
@@ -298,6 +301,8 @@ void Preprocessor::on_define(const Token&, Line line) {
         body[i].token.space_before &= i != 0;
         if (const auto found = std::ranges::find(macro.parameters, line[i].name); found != macro.parameters.end())
             body[i].parameter = found - macro.parameters.begin();
+        if (line[i].is(TokenKind::hash) && macro.kind == Macro::Kind::function)
+            log_.stop(line[i].at, "GLSL has no strings, and so no '#' operator");
         if (line[i].is(TokenKind::paste) && (i == 0 || i + 1 == body.size()))
             log_.stop(line[i].at, "'##' needs a token on each side");
     }
@@ -366,6 +371,8 @@ void Preprocessor::on_error(const Token& name, Line line) {
 }
 
 void Preprocessor::on_pragma(const Token& name, Line line) {
+    if (open_braces_ > 0 && !language_.es && (line[0].is_word("debug") || line[0].is_word("optimize")))
+        log_.error(name.at, "'#pragma {}' must be outside functions", line[0].text());
     constexpr std::string_view invariant_all[] = {"STDGL", "invariant", "(", "all", ")", ""};
     if (!std::ranges::equal(line, invariant_all, {}, &Token::text) || !language_.has(Since{120, 100})) return;
     if (language_.has(Since{0, 300}) && language_.stage == ir::Stage::fragment)
