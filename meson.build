@@ -17,3 +17,6 @@ version_define = '-DTEPUI_VERSION="@0@"'.format(meson.project_version())
 subdir('src')
 subdir('tools')
 subdir('tests')
+
+# All that is installed, without the tests.
+alias_target('product', egl_vendor, get_variable('jit_helper', []), tepui_command)

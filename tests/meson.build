@@ -9,3 +9,6 @@ subdir('format')
 subdir('compiler')
 subdir('gallium')
 subdir('api')
+subdir('tools')
+
+test('layers', python, args: files('layers_test.py'))

@@ -1,0 +1,15 @@
+tool_deps = [util_dep, egl_headers_dep, dependency('egl')]
+tool_sources = files(
+  'info.cpp',
+  'run.cpp',
+  'vendor.cpp',
+)
+
+# CLI11 is slow to compile, so the one file that has it depends on as little as it can, and is not optimised.
+command_line = static_library('command_line', 'main.cpp', dependencies: [util_dep, dependency('CLI11')],
+                              cpp_args: version_define, override_options: ['optimization=0'])
+
+tepui_command = executable(
+  'tepui', tool_sources, link_whole: command_line, dependencies: tool_deps, install: true,
+  cpp_args: ['-DTEPUI_BUILT_VENDOR_FILE="@0@"'.format('src/target' / egl_vendor_name),
+             '-DTEPUI_INSTALLED_VENDOR_FILE="@0@"'.format(egl_vendor_dir / egl_vendor_name)])

@@ -9,7 +9,6 @@ egl_vendor = shared_library(
 # libglvnd tries vendors in the order of their files' names, and Mesa's is 50_mesa.json.
 egl_vendor_name = '60_tepui.json'
 egl_vendor_dir = get_option('prefix') / get_option('datadir') / 'glvnd/egl_vendor.d'
-egl_vendor_file = meson.current_build_dir() / egl_vendor_name
 configure_file(input: 'egl_vendor.json.in', output: egl_vendor_name,
                configuration: {'library': meson.current_build_dir() / 'libEGL_tepui.so.0'})
 install_data(

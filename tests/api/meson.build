@@ -7,4 +7,10 @@ api_test_sources = files(
   'program_test.cpp',
 )
 
+wayland_test_deps = [dependency('wayland-server', required: false), dependency('wayland-egl', required: false)]
+if has_wayland and wayland_test_deps[0].found() and wayland_test_deps[1].found()
+  api_test_deps += wayland_test_deps
+  api_test_sources += files('compositor.cpp', 'wayland_test.cpp')
+endif
+
 test('api', executable('api_test', api_test_sources, dependencies: api_test_deps), depends: egl_vendor, timeout: 300)

@@ -1,0 +1,32 @@
+"""The two drivers that are compared, each as the words that run a command on it."""
+import argparse
+import os
+import shlex
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+NEWER_MESA = ROOT.parent / "shared/peer/mesa"
+SYSTEM_MESA = "env __EGL_VENDOR_LIBRARY_FILENAMES=/usr/share/glvnd/egl_vendor.d/50_mesa.json"
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="tepui's build folder (default: build)")
+    parser.add_argument("--peer", type=shlex.split, metavar="COMMAND",
+                        default=shlex.quote(str(NEWER_MESA)) if NEWER_MESA.exists() else SYSTEM_MESA,
+                        help="runs its arguments on Mesa (default: ../shared/peer/mesa, or else the system's Mesa)")
+
+
+def launchers(options: argparse.Namespace) -> dict[str, list[str]]:
+    """By the word that GL_RENDERER begins with."""
+    tepui = options.build.resolve() / "tools/tepui"
+    if not tepui.exists():
+        sys.exit(f"there is no {tepui}: run scripts/build")
+    return {"tepui": [str(tepui), "run", "--"], "llvmpipe": ["env", "LIBGL_ALWAYS_SOFTWARE=1", *options.peer]}
+
+
+def restart_under_weston() -> None:
+    """Runs this program again with a compositor of its own, so that the desktop takes no part."""
+    if os.environ.get("WAYLAND_DISPLAY") != "headless":
+        headless = str(ROOT / "scripts/headless")
+        os.execv(headless, [headless, sys.executable, "-B", *sys.argv])

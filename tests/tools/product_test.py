@@ -1,0 +1,88 @@
+"""The tepui command and the vendor library, as users and packagers meet them. The argument is the build folder."""
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(sys.argv.pop(1)).resolve()
+LIBRARY = BUILD / "src/target/libEGL_tepui.so.0"
+
+
+def run(*command, **environment):
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def tepui(*arguments):
+    return run(BUILD / "tools/tepui", *arguments)
+
+
+class Command(unittest.TestCase):
+    def test_exit_statuses(self):
+        for arguments, status in [(["--help"], 0), (["run", "--help"], 0), ([], 2), (["frobnicate"], 2), (["run"], 2),
+                                  (["run", "--bad", "true"], 2), (["run", "--driver", "voodoo", "true"], 2),
+                                  (["run", "--", "sh", "-c", "exit 42"], 42), (["run", str(ROOT / "LICENSE")], 126),
+                                  (["run", "--", "no-such-program"], 127)]:
+            self.assertEqual(tepui(*arguments).returncode, status, arguments)
+
+    def test_run_passes_arguments_untouched(self):
+        arguments = ["--help", "--driver", "a b", "", "[1,2]", "--", "info", "++", "$HOME"]
+        for separator in [], ["--"]:
+            printed = tepui("run", *separator, "printf", r"%s\n", *arguments).stdout
+            self.assertEqual(printed.splitlines(), arguments)
+
+    def test_run_selects_the_library_and_the_driver(self):
+        printed = tepui("run", "--driver", "cpu", "--", "printenv", "__EGL_VENDOR_LIBRARY_FILENAMES", "TEPUI_DRIVER")
+        vendor_file, driver = printed.stdout.splitlines()
+        self.assertTrue(LIBRARY.samefile(json.loads(Path(vendor_file).read_text())["ICD"]["library_path"]))
+        self.assertEqual(driver, "cpu")
+
+    def test_info_names_the_renderer_and_its_versions(self):
+        printed = tepui("info").stdout
+        self.assertRegex(printed, r"^cpu: tepui cpu")
+        self.assertRegex(printed, r"\n  OpenGL ES 3\.\d, GLSL 3\.\d0")
+        self.assertIn("    GL_KHR_debug\n", printed)
+
+
+class Docs(unittest.TestCase):
+    maxDiff = None
+
+    def test_the_table_of_features_is_current(self):
+        self.assertEqual((ROOT / "docs/features.md").read_text(), tepui("info", "--markdown").stdout,
+                         "run: build/tools/tepui info --markdown > docs/features.md")
+
+    def test_every_variable_is_in_the_manual(self):
+        documented = re.findall(r"^\| `(TEPUI_\w+)`", (ROOT / "docs/usage.md").read_text(), re.MULTILINE)
+        self.assertEqual(documented, re.findall(r"^  (TEPUI_\w+)", tepui("--help").stdout, re.MULTILINE))
+
+
+class Library(unittest.TestCase):
+    def test_exports_one_symbol(self):
+        self.assertEqual(run("nm", "--dynamic", "--defined-only", "--just-symbols", LIBRARY).stdout, "__egl_Main\n")
+
+    def test_stays_loaded_and_brings_no_llvm(self):
+        dynamic = run("readelf", "--dynamic", LIBRARY).stdout
+        self.assertIn("NODELETE", dynamic)
+        self.assertNotIn("LLVM", dynamic)
+
+    def test_has_no_global_constructors_or_destructors(self):
+        symbols = run("nm", LIBRARY).stdout
+        self.assertIn("__egl_Main", symbols)
+        self.assertEqual(re.findall(r"_GLOBAL__sub_I\S*|__cxa_atexit", symbols), [])
+
+    def test_installs_with_a_vendor_file_that_sorts_after_mesas(self):
+        with tempfile.TemporaryDirectory() as stage:
+            done = run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage)
+            self.assertEqual(done.returncode, 0, done.stdout)
+            [vendor_file] = Path(stage).rglob("glvnd/egl_vendor.d/*.json")
+            self.assertGreater(vendor_file.name, "50_mesa.json")
+            self.assertTrue(Path(stage + json.loads(vendor_file.read_text())["ICD"]["library_path"]).exists())
+            self.assertEqual(len(list(Path(stage).rglob("bin/tepui"))), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "commands.h"
+#include "util/options.h"
+
+namespace tepui::tools {
+namespace {
+
+// Where the COMMAND of `tepui run` stands, or else argc. CLI11 must not see its arguments: it would take some for
+// options, and split others at commas.
+int find_command(int argc, char** argv) {
+    if (argc < 2 || std::string_view(argv[1]) != "run") return argc;
+    for (int i = 2; i < argc; ++i) {
+        const std::string_view word = argv[i];
+        if (word == "--") return i + 1;
+        if (!word.starts_with('-')) return i;
+        i += word == "--driver";
+    }
+    return argc;
+}
+
+// Each of these declares a subcommand, which leaves its exit status in `status`.
+
+void add_run(CLI::App& app, char** command, int& status) {
+    CLI::App* run = app.add_subcommand("run", "Run a program with tepui as its only EGL driver");
+    run->footer("Example: tepui run -- glmark2-es2-wayland --off-screen");
+    const auto* driver = run->add_option("--driver", "The driver, as `tepui info` names it")->type_name("NAME");
+    run->add_option("COMMAND", "The program, then its arguments")->required();
+    run->callback([=, &status] { status = tools::run(driver->as<std::string>(), command); });
+}
+
+void add_info(CLI::App& app, int& status) {
+    CLI::App* info = app.add_subcommand("info", "List the devices with their versions and extensions");
+    CLI::Option* brief = info->add_flag("--brief")->description("Leave out the extensions");
+    CLI::Option* markdown =
+        info->add_flag("--markdown")->description("Print the tables of docs/features.md")->excludes(brief);
+    info->callback([=, &status] {
+        status = tools::info(*markdown ? InfoStyle::markdown : *brief ? InfoStyle::summary : InfoStyle::extensions);
+    });
+}
+
+std::string environment_help() {
+    std::string help = "Environment:";
+    for (const OptionInfo& option : option_table()) help += fmt::format("\n  {:<28}{}", option.variable, option.help);
+    return help;
+}
+
+int main(int argc, char** argv) {
+    CLI::App app("tepui: an OpenGL, OpenGL ES and EGL driver stack", "tepui");
+    app.set_version_flag("--version", "tepui " TEPUI_VERSION);
+    app.require_subcommand(0, 1);
+    int status = 0;
+    const int command = find_command(argc, argv);
+    add_run(app, argv + command, status);
+    add_info(app, status);
+    app.footer(environment_help());  // after the subcommands, which would inherit it
+    try {
+        app.parse(std::min(argc, command + 1), argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : usage_status;
+    }
+    if (!app.get_subcommands().empty()) return status;
+    fmt::print(stderr, "{}", app.help());
+    return usage_status;
+}
+
+}  // namespace
+}  // namespace tepui::tools
+
+int main(int argc, char** argv) {
+    try {
+        return tepui::tools::main(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "tepui: %s\n", error.what());
+        return 1;
+    }
+}

@@ -1,0 +1,37 @@
+#include "vendor.h"
+
+#include <filesystem>
+
+namespace tepui::tools {
+namespace {
+
+std::string vendor_file() {
+    namespace fs = std::filesystem;
+    const fs::path built = fs::canonical("/proc/self/exe").parent_path().parent_path() / TEPUI_BUILT_VENDOR_FILE;
+    return fs::exists(built) ? built.string() : TEPUI_INSTALLED_VENDOR_FILE;
+}
+
+}  // namespace
+
+void select_vendor() {
+    const std::string file = vendor_file();
+    if (!std::filesystem::exists(file)) throw std::runtime_error(file + " is missing: build or install tepui again");
+    if (file.find(':') != std::string::npos)
+        throw std::runtime_error("libglvnd cannot load " + file + ", because the path holds a colon");
+    setenv("__EGL_VENDOR_LIBRARY_FILENAMES", file.c_str(), 1);
+}
+
+std::vector<Device> list_devices() {
+    const auto query_devices = EGL_FUNCTION(eglQueryDevicesEXT);
+    EGLint count = 0;
+    if (!query_devices || !query_devices(0, nullptr, &count) || count == 0)
+        throw std::runtime_error("libglvnd cannot load the library that " + vendor_file() + " names");
+    std::vector<EGLDeviceEXT> handles(count);
+    query_devices(count, handles.data(), &count);
+    std::vector<Device> devices;
+    for (EGLDeviceEXT handle : handles)
+        devices.push_back({handle, EGL_FUNCTION(eglQueryDeviceStringEXT)(handle, EGL_RENDERER_EXT)});
+    return devices;
+}
+
+}  // namespace tepui::tools
