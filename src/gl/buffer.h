@@ -59,7 +59,10 @@ struct IndexedBinding {
     pipe::BufferRange resolve() const;
 };
 
-constexpr uint32_t uniform_binding_count = 72, storage_binding_count = 32, atomic_binding_count = 8;
+// As many as one program can use, which is also what the compiler allows in layout(binding).
+constexpr uint32_t uniform_binding_count = ir::generous_limits().combined_uniform_buffers;
+constexpr uint32_t storage_binding_count = ir::generous_limits().combined_storage_buffers;
+constexpr uint32_t atomic_binding_count = ir::generous_limits().combined_atomic_buffers;
 
 // The element array buffer belongs to the vertex array, and indexed feedback buffers to the feedback object.
 struct BufferBindings {

@@ -41,7 +41,7 @@ void resolve_texture_unit(Context& context, unsigned unit, const SamplerUse& use
 void resolve_image_unit(Context& context, unsigned unit, pipe::TextureView& view);
 
 // There are limits.shader.combined_textures texture units, and this many image units.
-constexpr uint32_t image_unit_count = 8;
+constexpr uint32_t image_unit_count = ir::generous_limits().combined_images;
 
 // The window system's side: see make_current and end_frame. The caller flushes.
 void set_drawables(Context& context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read);
