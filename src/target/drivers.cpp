@@ -1,10 +1,6 @@
 // The driver table.
 #include "egl/driver.h"
-
-namespace tepui::cpu {
-Result<std::shared_ptr<pipe::Device>> create_device();
-std::string describe();
-}  // namespace tepui::cpu
+#include "gallium/drivers/cpu/cpu.h"
 
 namespace tepui::egl {
 
