@@ -4,6 +4,7 @@ util_dep = declare_dependency(
   dependencies: util_deps,
   link_with: static_library('util', include_directories: includes, dependencies: util_deps, sources: [
     'arena.cpp',
+    'blob.cpp',
     'hash.cpp',
     'isa.cpp',
     'log.cpp',

@@ -1,1 +1,20 @@
-passes_dep = declare_dependency(dependencies: [ir_dep])
+passes_dep = declare_dependency(
+  dependencies: [ir_dep],
+  link_with: static_library('passes', dependencies: [ir_dep], sources: [
+    'copier.cpp',
+    'dead_code.cpp',
+    'divergence.cpp',
+    'flatten_ifs.cpp',
+    'fuse_multiply_add.cpp',
+    'hoist.cpp',
+    'lower_alu.cpp',
+    'lower_indexing.cpp',
+    'optimize.cpp',
+    'promote_locals.cpp',
+    'reassociate.cpp',
+    'sink.cpp',
+    'transcendental.cpp',
+    'unroll_loops.cpp',
+    'unwrap_loops.cpp',
+    'usage.cpp',
+  ]))

@@ -1,0 +1,25 @@
+// The passes that optimize() is made of. Each returns whether it changed the function; those that do not go through a
+// Builder leave folding to simplify().
+#pragma once
+
+#include "compiler/ir/function.h"
+
+namespace tepui::passes {
+
+// Copies the function through a Builder.
+void simplify(ir::Function& function);
+
+bool promote_locals(ir::Function& function);
+bool lower_indexing(ir::Function& function);
+bool remove_dead_code(ir::Function& function);
+bool flatten_ifs(ir::Function& function);
+bool unroll_loops(ir::Function& function);
+bool unwrap_loops(ir::Function& function);
+bool reassociate(ir::Function& function);
+bool hoist_invariants(ir::Function& function);
+bool sink_into_branches(ir::Function& function);
+
+// Under TEPUI_DEBUG=validate, reports what `pass` has broken.
+void check_after(const char* pass, const ir::Function& function);
+
+}  // namespace tepui::passes
