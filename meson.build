@@ -9,7 +9,7 @@ python = find_program('python3')
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', '-fvisibility-inlines-hidden',
                       '-ffunction-sections', '-fdata-sections', '-g1', '-Wno-missing-field-initializers',
                       language: 'cpp')
-add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+add_project_link_arguments('-Wl,--gc-sections', '-Wl,--build-id', language: 'cpp')
 
 includes = include_directories('include', 'src')
 version_define = '-DTEPUI_VERSION="@0@"'.format(meson.project_version())

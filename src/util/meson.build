@@ -5,6 +5,7 @@ util_dep = declare_dependency(
   link_with: static_library('util', include_directories: includes, dependencies: util_deps, sources: [
     'arena.cpp',
     'blob.cpp',
+    'build_id.cpp',
     'hash.cpp',
     'isa.cpp',
     'log.cpp',

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/ir/print.h"
 #include "compiler/link/linker.h"
 #include "compiler/passes/passes.h"
 #include "util/log.h"
@@ -101,6 +102,7 @@ Result<Program> link(std::vector<ir::Module> modules, const Options& options) {
         linker.stages.push_back({module.shader.stage, std::move(module)});
     }
     if (Result<void> result = run(linker); !result) return error("error: {}\n", result.error().message);
+    if (debug_enabled("ir")) log("linked a program:\n{}", ir::to_string(program.code));
     return std::move(program);
 }
 

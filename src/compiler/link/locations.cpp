@@ -114,8 +114,8 @@ Result<void> reflect(std::vector<Variable>& list, const LinkedStage& stage, Stor
     for (const uint32_t i : stage.symbols_in(storage)) {
         const ir::Symbol& symbol = stage.module.symbols[i];
         // The code names a system value by what it is, and not by its symbol.
-        const bool is_attribute =
-            stage.stage == Stage::vertex && storage == Storage::input && !symbol.name.ends_with("ID");
+        const bool is_system_value = symbol.name == "gl_VertexID" || symbol.name.starts_with("gl_InstanceID");
+        const bool is_attribute = stage.stage == Stage::vertex && storage == Storage::input && !is_system_value;
         const bool is_target = stage.stage == Stage::fragment && storage == Storage::output;
         if (!stage.uses[i].active && (is_attribute || is_target || !symbol.used)) continue;
         for (const Leaf& leaf : TRY(leaves_of(symbol))) {

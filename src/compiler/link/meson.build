@@ -1,6 +1,7 @@
 link_dep = declare_dependency(
   dependencies: [passes_dep],
   link_with: static_library('link', dependencies: [passes_dep], sources: [
+    'binary.cpp',
     'blocks.cpp',
     'combine.cpp',
     'feedback.cpp',

@@ -160,6 +160,19 @@ Result<void> join_layouts(JoinedStage& stage) {
     }
 }
 
+// GLSL ES chooses a location only for a lone output, until EXT_blend_func_extended lets the API give them.
+Result<void> check_es_outputs(const JoinedStage& stage) {
+    const ir::Symbol* unplaced = nullptr;
+    uint32_t count = 0;
+    for (const Global& global : stage.globals) {
+        if (global.symbol.storage != Storage::output || global.symbol.builtin) continue;
+        ++count;
+        if (global.symbol.qualifiers.location < 0) unplaced = &global.symbol;
+    }
+    if (count < 2 || !unplaced || stage.units[0]->language.has(Extension::EXT_blend_func_extended)) return {};
+    return Failure{fmt::format("{} needs a location, as there are several", describe(*unplaced))};
+}
+
 Result<void> size_geometry_inputs(JoinedStage& stage) {
     const uint32_t vertices = vertices_in(*stage.layout.input_primitive);
     for (Global& global : stage.globals) {
@@ -198,7 +211,9 @@ Result<JoinedStage> join(std::vector<const Unit*> units) {
     TRY(join_functions(stage));
     TRY(join_layouts(stage));
     TRY(join_globals(stage));
-    if (stage.units[0]->language.stage == Stage::geometry) TRY(size_geometry_inputs(stage));
+    const Language& language = stage.units[0]->language;
+    if (language.stage == Stage::geometry) TRY(size_geometry_inputs(stage));
+    if (language.stage == Stage::fragment && language.es) TRY(check_es_outputs(stage));
     return stage;
 }
 
