@@ -6,6 +6,7 @@ util_dep = declare_dependency(
     'arena.cpp',
     'blob.cpp',
     'build_id.cpp',
+    'disk_cache.cpp',
     'hash.cpp',
     'isa.cpp',
     'log.cpp',

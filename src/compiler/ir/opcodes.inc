@@ -177,7 +177,7 @@ OP(read,          2, many, pure)        // base, offset, at any alignment; conse
 OP(read_table,    2, 1, pure)           // base, index: one of 16 words, by the index's low four bits
 // Words of a window of 8 by 8, by the low six bits of 8 * row + column. Its offset and the stride of its rows are the same
 // in all lanes. All of it must be readable.
-OP(read_window,   many, many, pure)     // base, offset, stride, an index for each result
+OP(read_window,   many, many, pure | varying)   // base, offset, stride, an index for each result
 // Only active lanes touch memory, and the others load zero. Of lanes that store to one address, the highest wins.
 OP(load_global,   2, many, reads)       // as read
 OP(store_global,  many, 0, writes)      // base, offset, values; the immediate is the bytes of one

@@ -60,6 +60,7 @@ Immediate immediate_of(Op op) {
     case Op::load_storage:
     case Op::store_storage:
     case Op::storage_size:
+    case Op::from_lane:
     case Op::swap_lanes:
     case Op::read:
     case Op::load_global:

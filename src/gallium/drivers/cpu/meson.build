@@ -22,6 +22,7 @@ cpu_dep = declare_dependency(
     'geometry/front_end.cpp',
     'geometry/setup.cpp',
     'keys.cpp',
+    'kernel.cpp',
     'lower/buffers.cpp',
     'lower/color_output.cpp',
     'lower/cube.cpp',

@@ -1,0 +1,192 @@
+#include "compiler/llvm/helper/memory.h"
+
+#include "util/enum_array.h"
+
+namespace tepui::jit {
+namespace {
+
+using ir::AtomicOp;
+using Kind = Target::Kind;
+
+constexpr EnumArray<AtomicOp, LLVMAtomicRMWBinOp> atomic_operations = {{
+    LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpMin, LLVMAtomicRMWBinOpMax, LLVMAtomicRMWBinOpUMin, LLVMAtomicRMWBinOpUMax,
+    LLVMAtomicRMWBinOpAnd, LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpXor, LLVMAtomicRMWBinOpXchg,
+}};
+
+// In a shuffle of two vectors that works within each 128 bits, as the cheap ones do: where element `within` of i's
+// group of four is, counting on from the first vector's four into the second's.
+unsigned in_group(unsigned i, unsigned within) { return i / 4 * 4 + within % 4 + within / 4 * lanes; }
+
+}  // namespace
+
+V Memory::spill(V vector, unsigned slot) {
+    while (slots_.size() <= slot) slots_.push_back(e_.stack_memory(4 * lanes));
+    e_.store(vector, slots_[slot], 4 * lanes);
+    return slots_[slot];
+}
+
+V Memory::element(V spilled, V lane) { return LLVMBuildGEP2(e_, e_.i32, spilled, &lane, 1, ""); }
+
+// body(lane, address), from the lowest lane of the mask up. It uses slot 0.
+template <class Body>
+void Memory::for_each_lane(const LaneAccess& access, Body body) {
+    const V offsets = spill(access.offsets, 0);
+    const V all = e_.convert(LLVMZExt, access.mask ? e_.to_bits(access.mask) : e_.integer(0xffff), e_.i64);
+    e_.repeat(all, LLVMConstNull(e_.i64), [&](V bits) {
+        const V lane = e_.intrinsic("llvm.cttz", {e_.i64}, {bits, LLVMConstAllOnes(e_.i1)});
+        body(lane, e_.address(access.base, e_.load(e_.i32, element(offsets, lane), 4)));
+        return e_.binary(LLVMAnd, bits, e_.binary(LLVMSub, bits, 1));
+    });
+}
+
+// Loading the offsets back from the stack spares the vector unit; only `volatile` keeps LLVM from extracting them.
+std::vector<V> Memory::lane_addresses(V base, V offsets) {
+    const V spilled = spill(offsets, 0);
+    std::vector<V> addresses;
+    for (unsigned i = 0; i < lanes; ++i) {
+        const V offset = e_.load(e_.i32, element(spilled, e_.integer(i)), 4);
+        LLVMSetVolatile(offset, true);
+        addresses.push_back(e_.address(base, offset));
+    }
+    return addresses;
+}
+
+V Memory::load_each(V base, V offsets, Type type) {
+    V values = LLVMGetPoison(e_.vector(type));
+    for (unsigned i = 0; V address : lane_addresses(base, offsets))
+        values = LLVMBuildInsertElement(e_, values, e_.load(type, address), e_.integer(i++), "");
+    return values;
+}
+
+// Of words, or of pairs of them.
+V Memory::gather(V base, V offsets, Type type) {
+    if (!e_.target.gather_instructions) return load_each(base, offsets, type);
+    const bool pairs = type == e_.i64;
+    const unsigned count = e_.target.register_lanes() >> pairs;
+    const Type part = e_.vector(type, count);
+    return e_.by_parts(lanes / count, [&](unsigned i) {
+        const V indices = e_.slice(offsets, i * count, count);
+        if (e_.target.kind == Kind::avx512) {
+            return e_.intrinsic(
+                pairs ? "llvm.x86.avx512.mask.gather.dpq.512" : "llvm.x86.avx512.mask.gather.dpi.512", {},
+                {LLVMConstNull(part), base, indices, LLVMConstAllOnes(e_.vector(e_.i1, count)), e_.integer(1)});
+        }
+        return e_.intrinsic(pairs ? "llvm.x86.avx2.gather.d.q.256" : "llvm.x86.avx2.gather.d.d.256", {},
+                            {LLVMConstNull(part), base, indices, LLVMConstAllOnes(part), LLVMConstInt(e_.i8, 1, false)});
+    });
+}
+
+void Memory::load_pairs(V base, V offsets, std::vector<V>& words) {
+    const V pairs = e_.reinterpret(gather(base, offsets, e_.i64), e_.vector(e_.i32, 2 * lanes));
+    const V low = e_.slice(pairs, 0, lanes), high = e_.slice(pairs, lanes, lanes);
+    for (unsigned word : {0, 1}) words.push_back(e_.shuffle(low, high, lanes, [&](unsigned i) { return 2 * i + word; }));
+}
+
+// Each lane's four words in one load, and a transpose within each group of four lanes.
+void Memory::load_quads(V base, V offsets, std::vector<V>& words) {
+    const std::vector<V> addresses = lane_addresses(base, offsets);
+    V rows[4];
+    for (unsigned row = 0; row < 4; ++row)
+        rows[row] = e_.by_parts(4, [&](unsigned group) { return e_.load(e_.vector(e_.i32, 4), addresses[4 * group + row]); });
+    for (unsigned half : {0, 2}) {
+        const auto interleave = [&](unsigned i) { return in_group(i, half + i % 4 / 2 + i % 2 * 4); };
+        const V low = e_.shuffle(rows[0], rows[1], lanes, interleave), high = e_.shuffle(rows[2], rows[3], lanes, interleave);
+        for (unsigned pair : {0, 2})
+            words.push_back(e_.shuffle(low, high, lanes, [&](unsigned i) { return in_group(i, pair + i % 2 + i % 4 / 2 * 4); }));
+    }
+}
+
+std::vector<V> Memory::load(LaneAccess access, unsigned bytes, unsigned count) {
+    // Lanes outside the mask load what the first within it does, which needs no masked instruction.
+    const V active = access.mask ? e_.to_condition(access.mask) : nullptr;
+    if (active) {
+        const V first = e_.intrinsic("llvm.cttz", {e_.i32}, {e_.to_bits(access.mask), LLVMConstAllOnes(e_.i1)});
+        const V safe = e_.load(e_.i32, element(spill(access.offsets, 1), first), 4);
+        access.offsets = e_.select(active, access.offsets, e_.splat(safe));
+    }
+
+    std::vector<V> values;
+    while (values.size() < count) {
+        const V base = e_.address(access.base, e_.integer(values.size() * bytes));
+        const size_t left = count - values.size();
+        if (bytes < 4) {
+            values.push_back(e_.convert(LLVMZExt, load_each(base, access.offsets, bytes == 1 ? e_.i8 : e_.i16), e_.i32));
+        } else if (left >= 4) {
+            load_quads(base, access.offsets, values);
+        } else if (left >= 2) {
+            load_pairs(base, access.offsets, values);
+        } else {
+            values.push_back(gather(base, access.offsets, e_.i32));
+        }
+    }
+    if (active) {
+        for (V& value : values) value = e_.select(active, value, e_.constant_like(value, 0));
+    }
+    return values;
+}
+
+void Memory::store(const LaneAccess& access, unsigned bytes, std::span<const V> values) {
+    const Type type = LLVMIntTypeInContext(e_.context, 8 * bytes);
+    for (size_t i = 0; i < values.size(); ++i) spill(values[i], 1 + i);
+    for_each_lane(access, [&](V lane, V address) {
+        for (size_t i = 0; i < values.size(); ++i)
+            e_.store(e_.load(type, element(slots_[1 + i], lane), 4), e_.address(address, e_.integer(i * bytes)));
+    });
+}
+
+V Memory::atomic(const LaneAccess& access, AtomicOp op, V values, V expected) {
+    constexpr LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
+    const V results = spill(e_.constant_like(values, 0), 1), operands = spill(values, 2), guesses = spill(expected, 3);
+    for_each_lane(access, [&](V lane, V address) {
+        const V operand = e_.load(e_.i32, element(operands, lane), 4);
+        V old = nullptr;
+        if (op == AtomicOp::compare_exchange) {
+            const V guess = e_.load(e_.i32, element(guesses, lane), 4);
+            old = LLVMBuildExtractValue(e_, LLVMBuildAtomicCmpXchg(e_, address, guess, operand, order, order, false), 0, "");
+        } else {
+            old = LLVMBuildAtomicRMW(e_, atomic_operations[op], address, operand, order, false);
+        }
+        e_.store(old, element(results, lane), 4);
+    });
+    return e_.load(e_.vector(e_.i32), results, 4 * lanes);
+}
+
+V Memory::look_up(V table, V indices) {
+    if (!e_.target.is_x86()) return load_each(table, e_.binary(LLVMShl, e_.binary(LLVMAnd, indices, 15), 2), e_.i32);
+    const V words = e_.load(e_.vector(e_.i32), table);
+    if (e_.target.kind == Kind::avx512) return e_.intrinsic("llvm.x86.avx512.permvar.si.512", {}, {words, indices});
+    const auto from_half = [&](unsigned first) {
+        return e_.by_parts(2, [&](unsigned i) {
+            return e_.intrinsic("llvm.x86.avx2.permd", {}, {e_.slice(words, first, 8), e_.slice(indices, 8 * i, 8)});
+        });
+    };
+    return e_.select(e_.to_condition(e_.binary(LLVMShl, indices, 28)), from_half(8), from_half(0));
+}
+
+std::vector<V> Memory::look_up_window(V corner, V stride, std::vector<V> indices) {
+    if (e_.target.kind != Kind::avx512) {
+        for (V& index : indices) {
+            const V row = e_.binary(LLVMAnd, e_.binary(LLVMLShr, index, 3), 7), column = e_.binary(LLVMAnd, index, 7);
+            const V offsets = e_.binary(LLVMAdd, e_.binary(LLVMMul, row, e_.splat(stride)), e_.binary(LLVMShl, column, 2));
+            index = gather(corner, offsets, e_.i32);
+        }
+        return indices;
+    }
+    const V step = e_.convert(LLVMSExt, stride, e_.i64);
+    V two_rows[4];
+    for (unsigned i = 0; i < 4; ++i) {
+        two_rows[i] = e_.by_parts(2, [&](unsigned row) {
+            return e_.load(e_.vector(e_.i32, 8), e_.address(corner, e_.binary(LLVMMul, step, 2 * i + row)));
+        });
+    }
+    for (V& index : indices) {
+        const auto among_four = [&](unsigned i) {
+            return e_.intrinsic("llvm.x86.avx512.vpermi2var.d.512", {}, {two_rows[i], index, two_rows[i + 1]});
+        };
+        const V upper = e_.compare(LLVMIntEQ, e_.binary(LLVMAnd, index, 32), e_.constant_like(index, 0));
+        index = e_.select(upper, among_four(0), among_four(2));
+    }
+    return indices;
+}
+
+}  // namespace tepui::jit

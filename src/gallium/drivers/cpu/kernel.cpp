@@ -1,0 +1,107 @@
+#include "gallium/drivers/cpu/kernel.h"
+
+#include "compiler/interp/program.h"
+#include "compiler/ir/print.h"
+#include "compiler/llvm/jit.h"
+#include "compiler/passes/kernel.h"
+#include "util/arithmetic.h"
+#include "util/log.h"
+#include "util/options.h"
+
+namespace tepui::cpu {
+namespace {
+
+static_assert(lanes == passes::block_lanes);
+
+enum class Tier { both, interpret, compile };
+
+Tier read_tier() {
+    const std::string_view text = option_text(Option::tier);
+    if (text == "interpret") return Tier::interpret;
+    if (text == "compile") return Tier::compile;
+    if (!text.empty() && text != "both") log("ignoring TEPUI_TIER={}: it is neither interpret nor compile", text);
+    return Tier::both;
+}
+
+Tier chosen_tier() {
+    static const Tier tier = read_tier();
+    return tier;
+}
+
+// A kernel earns its compile by taking, interpreted, a good part of the time that the compile will. Most that have not
+// by then never would.
+uint64_t work_before_compiling(const ir::Function& function) { return 3'000'000 + 10'000 * function.instrs.size(); }
+
+}  // namespace
+
+struct Workspace::State {
+    struct alignas(64) Line {
+        std::byte bytes[64];
+    };
+
+    std::byte* reserve(size_t size) {
+        const size_t count = divide_up(size, sizeof(Line));
+        if (lines.size() < count) lines = std::vector<Line>(count);
+        return reinterpret_cast<std::byte*>(lines.data());
+    }
+
+    std::vector<Line> lines;
+};
+
+Workspace::Workspace() : state_(std::make_unique<State>()) {}
+Workspace::~Workspace() = default;
+
+struct Kernel::State {
+    State(std::string_view kernel_name, ir::Function source, uint32_t size)
+        : name(kernel_name),
+          function(std::move(source)),
+          item_size(size),
+          scratch_size(passes::lower_kernel(function)),
+          program(function, item_size, scratch_size) {}
+
+    void request_code(jit::Urgency urgency) {
+        if (requested.exchange(true)) return;
+        code_owner = jit::compile(name, function, {item_size}, urgency);
+        code.store(code_owner.get(), std::memory_order_release);
+        function = {};
+    }
+
+    const std::string name;
+    ir::Function function;  // until the code is requested
+    const uint32_t item_size, scratch_size;
+    const interp::Program program;
+    const uint64_t threshold = work_before_compiling(function);
+    std::shared_ptr<const jit::Code> code_owner;
+    std::atomic<const jit::Code*> code = nullptr;
+    std::atomic<bool> requested = chosen_tier() == Tier::interpret;
+    std::atomic<uint64_t> work = 0;
+};
+
+Kernel::Kernel(std::string_view name, ir::Function function, uint32_t item_size)
+    : state_(std::make_unique<State>(name, std::move(function), item_size)) {
+    if (debug_enabled("kernels")) log("kernel {}\n{}", name, ir::to_string(state_->function));
+    if (chosen_tier() == Tier::compile) state_->request_code(jit::Urgency::now);
+}
+
+Kernel::~Kernel() = default;
+
+void Kernel::run(Workspace& workspace, const void* arguments, const void* items, size_t count) const {
+    if (count == 0) return;
+    State& state = *state_;
+    const jit::Code* code = state.code.load(std::memory_order_acquire);
+    if (const jit::Entry entry = code ? code->entry() : nullptr)
+        return entry(arguments, items, count, workspace.state_->reserve(state.scratch_size));
+
+    std::byte* memory = workspace.state_->reserve(state.program.memory_size());
+    const uint64_t work = state.program.run(host_isa(), arguments, items, count, memory);
+    if (state.requested.load(std::memory_order_relaxed)) return;
+    if (state.work.fetch_add(work, std::memory_order_relaxed) >= state.threshold) {
+        try {
+            state.request_code(jit::Urgency::background);
+        } catch (const std::bad_alloc&) {
+            // The interpreter serves on.
+        }
+    }
+}
+
+}  // namespace tepui::cpu
