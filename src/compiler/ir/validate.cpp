@@ -28,7 +28,7 @@ bool is_valid_immediate(const Function& function, const Instr& instr) {
     const uint64_t immediate = instr.immediate;
     if (instr.op == Op::load_local || instr.op == Op::store_local) return immediate < function.locals.size();
     if (instr.op == Op::read || instr.op == Op::load_global || instr.op == Op::store_global) {
-        return std::has_single_bit(immediate) && immediate <= 8;
+        return std::has_single_bit(immediate) && immediate <= (instr.op == Op::store_global ? 4 : 8);
     }
     switch (immediate_of(instr.op)) {
     case Immediate::none: return immediate == 0;
@@ -67,7 +67,6 @@ Width operand_width(const Function& function, const Instr& instr, uint32_t nth) 
     case Op::only_lanes: return Width::b1;
     case Op::swap_lanes: return function.width(function.operands(instr)[0]);
     case Op::store_local: return nth == 1 ? function.locals[instr.immediate].width : Width::b32;
-    case Op::store_global: return nth > 1 && instr.immediate == 8 ? Width::b64 : Width::b32;
     default: return Width::b32;
     }
 }

@@ -2,6 +2,7 @@
 // differ between lanes are vectors, and the rest are scalars.
 #include "compiler/llvm/helper/translate.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -158,7 +159,8 @@ private:
         case Op::ballot: return e_.to_bits(get_lanes(in[0]));
         case Op::swap_lanes: {
             const V own = get(in[0], e_.f32);
-            return e_.is_vector(own) ? e_.shuffle(own, own, lanes, [&](unsigned i) { return i ^ instr.immediate; }) : own;
+            return e_.is_vector(own) ? e_.shuffle(own, own, lanes, [&](unsigned i) { return i ^ instr.immediate; })
+                                     : own;
         }
         case Op::from_lane: {
             const V own = get(in[0]);
@@ -179,7 +181,10 @@ private:
         switch (instr.op) {
         case Op::load_block: home(instr.result()).value = e_.load(e_.vector(e_.i32), address(in[0], in[1])); break;
         case Op::store_block: store_block(address(in[0], in[1]), get_lanes(in[2]), mask); break;
-        case Op::store_global: memory_.store(each_lane(), instr.immediate, get_lanes(in.subspan(2))); break;
+        case Op::store_global:
+            if (std::ranges::none_of(in, [&](Value value) { return in_lanes(value); })) return store_scalars(instr);
+            memory_.store(each_lane(), instr.immediate, get_lanes(in.subspan(2)));
+            break;
         case Op::read_window:
             define(instr, memory_.look_up_window(address(in[0], in[1]), get(in[2]), get_lanes(in.subspan(3))));
             break;
@@ -204,6 +209,15 @@ private:
                 const V loaded = e_.load(LLVMIntTypeInContext(e_.context, 8 * instr.immediate), at);
                 home(instr.result(i)).value = LLVMBuildZExtOrBitCast(e_, loaded, type_of(instr.result(i)), "");
             }
+        }
+    }
+
+    void store_scalars(const Instr& instr) {
+        const std::span<const Value> in = function_.operands(instr);
+        const Type type = LLVMIntTypeInContext(e_.context, 8 * instr.immediate);
+        for (uint32_t i = 0; Value value : in.subspan(2)) {
+            e_.store(LLVMBuildTruncOrBitCast(e_, get(value), type, ""),
+                     e_.address(address(in[0], in[1]), e_.integer(i++ * instr.immediate)));
         }
     }
 
@@ -268,9 +282,7 @@ private:
             e_.continue_in(stay);
             break;
         }
-        default:
-            jump(loops_.back().other, *loops_.back().head, in, loops_.back().after);
-            loops_.pop_back();
+        default: jump(loops_.back().other, *loops_.back().head, in, loops_.back().after); loops_.pop_back();
         }
     }
 
