@@ -38,6 +38,7 @@ public:
                  const TexelFilter* filter = nullptr);
 
     void operator()(std::byte* to, const std::byte* from, size_t count) const;
+    bool is_copy() const { return method_ == Method::copy; }
 
     // How to make a texel of at most four bytes by moving bits: the sum of `fill` and (from & mask) rotated left.
     struct Moves {

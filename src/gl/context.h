@@ -28,6 +28,7 @@ class DrawPipeline;
 struct BufferBindings;
 struct FeedbackState;
 struct FramebufferState;
+struct PixelState;
 struct ProgramState;
 struct QueryState;
 struct RenderState;
@@ -133,6 +134,7 @@ public:
     std::shared_ptr<ProgramState> programs;
     std::shared_ptr<FeedbackState> feedback;
     std::shared_ptr<QueryState> queries;
+    std::shared_ptr<PixelState> pixels;
     std::shared_ptr<TextureState> textures;
     std::shared_ptr<FramebufferState> framebuffers;
     std::shared_ptr<DrawPipeline> draws;

@@ -233,6 +233,7 @@ Status DrawPipeline::dispatch(const pipe::Dispatch& dispatch) {
 
     pipe::Bindings bindings;
     update_bindings(binding_bits, *stages[Stage::compute], Stage::compute, bindings);
+    end_pass(context_);  // whose clears may still be waiting
     context_.pipe->dispatch(*own_code(context_, *stages[Stage::compute]), bindings, dispatch);
     return {};
 }

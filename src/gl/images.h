@@ -5,11 +5,11 @@
 
 namespace tepui::gl {
 
-// Sets Context::textures and Context::framebuffers.
+// Sets Context::pixels, textures and framebuffers.
 void create_image_state(Context& context);
 
 // Nothing for a name that is not theirs, or that the context lacks.
-std::optional<Value> get_image_state(Context& context, GLenum name);
+std::optional<Result<Value>> get_image_state(Context& context, GLenum name);
 std::optional<Result<Value>> get_indexed_image_state(Context& context, GLenum name, GLuint index);
 
 // What a draw needs to know of the framebuffer.

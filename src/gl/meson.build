@@ -13,6 +13,7 @@ gl_sources = files(
   'extensions.cpp',
   'feedback.cpp',
   'get.cpp',
+  'images.cpp',
   'labels.cpp',
   'limits.cpp',
   'object.cpp',
@@ -29,6 +30,9 @@ gl_sources = files(
   'values.cpp',
   'vertex_array.cpp',
 )
+subdir('framebuffer')
+subdir('pixel')
+subdir('texture')
 
 gl_xml = '/usr/share/khronos-api/gl.xml'
 gl_registry = custom_target(

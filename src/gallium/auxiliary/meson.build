@@ -2,6 +2,8 @@ auxiliary_deps = [format_dep, passes_dep]
 auxiliary_dep = declare_dependency(
   dependencies: auxiliary_deps,
   link_with: static_library('auxiliary', include_directories: includes, dependencies: auxiliary_deps, sources: [
+    'blit_shaders.cpp',
+    'blitter.cpp',
     'texel_code.cpp',
     'uploader.cpp',
   ]))

@@ -1,0 +1,103 @@
+// Storage that GL shares with EGL: images and pbuffers.
+#include "gl/dispatch.h"
+#include "gl/framebuffer/framebuffer.h"
+#include "gl/texture/specify.h"
+
+namespace tepui::gl {
+namespace {
+
+Result<Image> import_image(const Context& context, void* handle) {
+    const std::optional<SharedImage> shared =
+        context.desc.find_image ? context.desc.find_image(context.desc.display, handle) : std::nullopt;
+    if (!shared) return invalid_value("{} is not an EGL image", handle);
+    Image image = foreign_image(*shared);
+    if (!image.format) return invalid_operation("GL has no format for {}", format_name(image.stored));
+    return image;
+}
+
+SharedImage share(const Image& image) { return {image.storage, image.level, image.first_layer, image.format->name}; }
+
+ImageError export_renderbuffer(Context& context, GLuint name, SharedImage& shared) {
+    Renderbuffer* const renderbuffer = context.shared->renderbuffers.find(name);
+    if (!renderbuffer || !renderbuffer->image.storage || renderbuffer->image.samples) return ImageError::bad_parameter;
+    shared = share(renderbuffer->image);
+    return ImageError::none;
+}
+
+// EGL_KHR_gl_texture_2D_image: an incomplete texture may give its level 0, and only if it has no other.
+bool is_exportable(const Context& context, Texture& texture, uint32_t level) {
+    if (texture.is_complete(context, texture.parameters.sampler)) return true;
+    for (uint32_t other = 1; other < max_levels(context, texture.target); ++other)
+        if (texture.image(0, other)) return false;
+    return level == 0 && texture.is_cube_complete(0);
+}
+
+// Takes a pbuffer's storage away from its texture again.
+struct PbufferBinding {
+    ~PbufferBinding() {
+        const ShareLock lock(*group);
+        if (const std::shared_ptr<Texture> bound = texture.lock()) bound->forget(*storage);
+        ++group->epoch;
+    }
+
+    std::shared_ptr<ShareGroup> group;
+    std::weak_ptr<Texture> texture;
+    std::shared_ptr<pipe::Texture> storage;
+};
+
+}  // namespace
+
+ImageError export_image(Context& context, ImageSource source, uint32_t name, uint32_t level, uint32_t layer,
+                        SharedImage& image) {
+    const ShareLock lock(*context.shared);
+    if (source == ImageSource::renderbuffer) return export_renderbuffer(context, name, image);
+    const Target target = source == ImageSource::texture_2d   ? Target::d2
+                          : source == ImageSource::texture_3d ? Target::d3
+                                                              : Target::cube;
+    Texture* const texture = context.shared->textures.find(name);
+    if (!texture || texture->target != target || !is_exportable(context, *texture, level))
+        return ImageError::bad_parameter;
+    if (!texture->is_cube_complete(level)) return ImageError::bad_match;
+    if (texture->levels().mipmap_complete) texture->gather(context);
+    const TextureImage& first = *texture->image(0, level);
+    if (layer >= first.layers() * texture->info().faces()) return ImageError::bad_parameter;
+    texture->is_egl_sibling = true;
+    image = share(first.layer(layer));
+    context.flush();
+    return ImageError::none;
+}
+
+std::shared_ptr<void> bind_tex_image(Context& context, std::shared_ptr<pipe::Texture> color, bool has_alpha) {
+    const ShareLock lock(*context.shared);
+    const std::shared_ptr<Texture>& texture = context.textures->binding(context.textures->active, Target::d2);
+    if (texture->immutable_levels) return nullptr;
+    Image image = foreign_image({color});
+    if (!has_alpha && image.format->base == GL_RGBA) image.format = &internal_format(GL_RGB8);
+    image.requested = image.format->base;
+    texture->define_chain(context, {image}, 1);
+    return std::shared_ptr<PbufferBinding>(new PbufferBinding{context.shared, texture, std::move(color)});
+}
+
+namespace api {
+
+Status egl_image_target_texture_2d_oes(Context& context, GLenum target, GLeglImageOES handle) {
+    if (target != GL_TEXTURE_2D && target != GL_TEXTURE_EXTERNAL_OES) return bad_enum("texture target", target);
+    Texture& texture = context.textures->bound(TRY(check_target(context, target)));
+    TextureImage image{TRY(import_image(context, handle))};
+    TRY(check_mutable(texture));
+    texture.define_chain(context, std::move(image), 1);
+    return {};
+}
+
+Status egl_image_target_renderbuffer_storage_oes(Context& context, GLenum target, GLeglImageOES handle) {
+    Renderbuffer& renderbuffer = TRY(bound_renderbuffer(context, target));
+    Image image = TRY(import_image(context, handle));
+    if (!is_renderable(context, *image.format))
+        return invalid_operation("{} cannot be rendered to", enum_name(image.requested));
+    renderbuffer.image = std::move(image);
+    context.touch_shared(Dirty::framebuffer);
+    return {};
+}
+
+}  // namespace api
+}  // namespace tepui::gl

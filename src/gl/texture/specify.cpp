@@ -1,0 +1,213 @@
+// glTexImage, glTexSubImage and glGetTexImage.
+#include "gl/texture/specify.h"
+
+#include "format/blocks.h"
+#include "gl/pixel/transfer.h"
+#include "util/arithmetic.h"
+
+namespace tepui::gl {
+namespace {
+
+Status check_target_takes(const TargetInfo& target, const InternalFormat& format, GLint border) {
+    const FormatInfo& info = format.info();
+    const auto refuse = [&](const auto& error) {
+        return error("{} cannot have format {}", enum_name(target.name), enum_name(format.name));
+    };
+    if (info.is_compressed()) {
+        if (target.axes == 1 || !target.mipmapped) return refuse(invalid_enum);
+        if (target.axes == 3 || (target.array && format.name == GL_ETC1_RGB8_OES)) return refuse(invalid_operation);
+        if (border) return invalid_operation("a compressed image cannot have a border");
+    }
+    if (!info.is_color() && target.axes == 3) return refuse(invalid_operation);
+    return {};
+}
+
+Status tex_image(Context& context, unsigned axes, GLenum target, GLint level, GLenum internal_name, const Extent& size,
+                 GLint border, GLenum format, GLenum type, const void* pixels) {
+    const ImageSlot slot = TRY(slot_to_define(context, target, axes, level));
+    const ClientFormat client = TRY(client_format(context, format, type));
+    const InternalFormat* const internal = find_internal_format(context, internal_name);
+    if (!internal) return invalid_value("{} is not an internal format", enum_name(internal_name));
+    const InternalFormat& effective = TRY(check_upload(context, *internal, client));
+    TextureImage image = TRY(plan_image(context, slot, effective, size, border));
+    TRY(check_encodable(context, effective));
+    image.requested = image.format ? internal_name : image.requested;
+    if (slot.texture.is_proxy) {
+        slot.texture.define(context, slot.face, level, std::move(image));
+        return {};
+    }
+
+    const ClientImage source = TRY(client_image(context, Direction::unpack, client, size, axes, pixels));
+    slot.texture.define(context, slot.face, level, std::move(image));
+    write_image(context, *slot.image(), slot.image()->outer(), source);
+    texels_changed(context, slot);
+    return {};
+}
+
+Status tex_sub_image(Context& context, unsigned axes, GLenum target, GLint level, const Region& region, GLenum format,
+                     GLenum type, const void* pixels) {
+    const ClientFormat client = TRY(client_format(context, format, type));
+    for (const int32_t length : region.size) TRY(check_not_negative("the size", length));
+    const ImageSlot slot = TRY(slot_to_change(context, target, axes, level));
+    const TextureImage& image = *slot.image();
+    if (!check_upload(context, *image.format, client))
+        TRY(check_upload(context, internal_format(image.requested), client));
+    TRY(check_encodable(context, *image.format));
+    TRY(check_region(image, region));
+    write_image(context, image, region,
+                TRY(client_image(context, Direction::unpack, client, region.size, axes, pixels)));
+    texels_changed(context, slot);
+    return {};
+}
+
+}  // namespace
+
+Status check_mutable(const Texture& texture) {
+    if (!texture.immutable_levels || texture.is_proxy) return {};
+    return invalid_operation("texture {} has immutable storage", texture.name());
+}
+
+Result<ImageSlot> slot_to_define(Context& context, GLenum target, unsigned axes, GLint level) {
+    const std::optional<ImageTarget> where = find_image_target(context, target);
+    if (!where || where->info().command_axes() != axes) return bad_enum("texture target", target);
+    TRY(check_level(context, where->target, level));
+    Texture& texture = context.textures->bound(*where);
+    TRY(check_mutable(texture));
+    return ImageSlot{texture, where->face, static_cast<uint32_t>(level)};
+}
+
+Result<ImageSlot> slot_to_change(Context& context, GLenum target, unsigned axes, GLint level) {
+    const ImageTarget where = TRY(check_sub_image_target(context, target, axes));
+    TRY(check_level(context, where.target, level));
+    const ImageSlot slot{context.textures->bound(where), where.face, static_cast<uint32_t>(level)};
+    if (!slot.image()) return invalid_operation("level {} of texture {} is not defined", level, slot.texture.name());
+    return slot;
+}
+
+Result<ImageSlot> slot_to_read(Context& context, GLenum target, GLint level) {
+    const std::optional<ImageTarget> where = find_image_target(context, target);
+    if (!where || where->proxy || !where->info().command_axes()) return bad_enum("texture target", target);
+    TRY(check_level(context, where->target, level));
+    return ImageSlot{context.textures->bound(*where), where->face, static_cast<uint32_t>(level)};
+}
+
+Result<TextureImage> plan_image(const Context& context, const ImageSlot& slot, const InternalFormat& format,
+                                Extent size, GLint border, uint32_t samples) {
+    const TargetInfo& target = slot.texture.info();
+    if (border != 0 && !(border == 1 && context.is_compatibility() && target.mipmapped))
+        return invalid_value("{} cannot have a border of {}", enum_name(target.name), border);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        TRY(check_not_negative("the size", size[axis]));
+        if (axis < target.axes) size[axis] -= 2 * border;
+        TRY(check_not_negative("the size within the border", size[axis]));
+    }
+    if (target.faces() > 1 && size[0] != size[1])
+        return invalid_value("a face of {} by {} is not square", size[0], size[1]);
+    TRY(check_target_takes(target, format, border));
+
+    TextureImage image{TRY(describe_image(context, format, size, samples)), static_cast<uint8_t>(border)};
+    image.axes = target.axes;
+    const Extent largest = minified(max_size(context, slot.texture.target), target.axes, slot.level);
+    CheckedSize bytes = CheckedSize(image.texel_info().bytes) * target.faces() * std::max<uint8_t>(image.samples, 1);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        bytes = bytes * size[axis];
+        if (size[axis] <= largest[axis]) continue;
+        if (slot.texture.is_proxy) return TextureImage{};
+        return invalid_value("a size of {} is above level {}'s limit of {}", size[axis], slot.level, largest[axis]);
+    }
+    if (bytes.at_most(context.limits.buffer_size)) return image;
+    if (slot.texture.is_proxy) return TextureImage{};
+    return out_of_memory("an image cannot be larger than {} bytes", context.limits.buffer_size);
+}
+
+Status check_inside(const Region& bounds, const Region& region) {
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        const int64_t start = region.offset[axis], end = start + region.size[axis];
+        if (end < start || start < bounds.offset[axis] || end > bounds.offset[axis] + bounds.size[axis])
+            return invalid_value("texels {} to {} lie outside an image of {}", start, end, bounds.size[axis]);
+    }
+    return {};
+}
+
+Status check_region(const TextureImage& image, const Region& region) {
+    TRY(check_inside(image.outer(), region));
+    for (unsigned axis = 0; axis < 2 && image.format->is_compressed(); ++axis) {
+        const int32_t start = region.offset[axis], end = start + region.size[axis];
+        if (start % 4 || (end % 4 && end != image.size[axis]))
+            return invalid_operation("texels {} to {} are not whole blocks", start, end);
+    }
+    return {};
+}
+
+Status check_encodable(const Context& context, const InternalFormat& format) {
+    if (!format.is_compressed() || (context.is_desktop() && can_encode(format.format))) return {};
+    return invalid_operation("{} takes only compressed data", enum_name(format.name));
+}
+
+void texels_changed(Context& context, const ImageSlot& slot) {
+    slot.image()->blocks = std::vector<std::byte>();
+    update_automatic_mipmaps(context, slot);
+}
+
+namespace api {
+
+Status tex_image_1d(Context& context, GLenum target, GLint level, GLint internal, GLsizei width, GLint border,
+                    GLenum format, GLenum type, const void* pixels) {
+    return tex_image(context, 1, target, level, internal, {width, 1, 1}, border, format, type, pixels);
+}
+
+Status tex_image_2d(Context& context, GLenum target, GLint level, GLint internal, GLsizei width, GLsizei height,
+                    GLint border, GLenum format, GLenum type, const void* pixels) {
+    return tex_image(context, 2, target, level, internal, {width, height, 1}, border, format, type, pixels);
+}
+
+Status tex_image_3d(Context& context, GLenum target, GLint level, GLint internal, GLsizei width, GLsizei height,
+                    GLsizei depth, GLint border, GLenum format, GLenum type, const void* pixels) {
+    return tex_image(context, 3, target, level, internal, {width, height, depth}, border, format, type, pixels);
+}
+
+Status tex_sub_image_1d(Context& context, GLenum target, GLint level, GLint x, GLsizei width, GLenum format,
+                        GLenum type, const void* pixels) {
+    return tex_sub_image(context, 1, target, level, {{x, 0, 0}, {width, 1, 1}}, format, type, pixels);
+}
+
+Status tex_sub_image_2d(Context& context, GLenum target, GLint level, GLint x, GLint y, GLsizei width, GLsizei height,
+                        GLenum format, GLenum type, const void* pixels) {
+    return tex_sub_image(context, 2, target, level, {{x, y, 0}, {width, height, 1}}, format, type, pixels);
+}
+
+Status tex_sub_image_3d(Context& context, GLenum target, GLint level, GLint x, GLint y, GLint z, GLsizei width,
+                        GLsizei height, GLsizei depth, GLenum format, GLenum type, const void* pixels) {
+    return tex_sub_image(context, 3, target, level, {{x, y, z}, {width, height, depth}}, format, type, pixels);
+}
+
+Status get_tex_image(Context& context, GLenum target, GLint level, GLenum format, GLenum type, void* pixels) {
+    const ImageSlot slot = TRY(slot_to_read(context, target, level));
+    const ClientFormat client = TRY(client_format(context, format, type));
+    if (format == GL_COLOR_INDEX) return bad_enum("pixel format", format);
+    const TextureImage* const image = slot.image();
+    if (!image) return {};
+    TRY(check_same_kind(*image->format, client));
+    const ClientImage to = TRY(client_image(context, Direction::pack, client, image->outer_size(),
+                                            slot.texture.info().command_axes(), pixels));
+    read_image(context, *image, image->outer(), to, nullptr);
+    return {};
+}
+
+// Invalidating is a hint, and only a render pass could use it.
+Status invalidate_tex_sub_image(Context& context, GLuint name, GLint level, GLint x, GLint y, GLint z, GLsizei width,
+                                GLsizei height, GLsizei depth) {
+    Texture* const texture = context.shared->textures.find(name);
+    if (!texture) return invalid_value("{} is not the name of a texture", name);
+    TRY(check_level(context, texture->target, level));
+    Region bounds = texture->image(0, level) ? texture->image(0, level)->outer() : Region{};
+    bounds.size[2] *= static_cast<int32_t>(texture->info().faces());
+    return check_inside(bounds, {{x, y, z}, {width, height, depth}});
+}
+
+Status invalidate_tex_image(Context& context, GLuint name, GLint level) {
+    return invalidate_tex_sub_image(context, name, level, 0, 0, 0, 0, 0, 0);
+}
+
+}  // namespace api
+}  // namespace tepui::gl

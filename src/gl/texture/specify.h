@@ -1,0 +1,38 @@
+// The checks and steps that the commands that define and fill texture images share.
+#pragma once
+
+#include "gl/texture/units.h"
+
+namespace tepui::gl {
+
+// An image that a command names.
+struct ImageSlot {
+    Texture& texture;
+    uint32_t face, level;
+
+    TextureImage* image() const { return texture.image(face, level); }
+};
+
+// For a command that defines an image, for one that changes an existing image, and for one that reads any.
+Result<ImageSlot> slot_to_define(Context& context, GLenum target, unsigned axes, GLint level);
+Result<ImageSlot> slot_to_change(Context& context, GLenum target, unsigned axes, GLint level);
+Result<ImageSlot> slot_to_read(Context& context, GLenum target, GLint level);
+
+Status check_mutable(const Texture& texture);
+
+// The image that a command asks for, without storage. `size` counts the border. It is undefined if the texture is a
+// proxy and the image too large.
+Result<TextureImage> plan_image(const Context& context, const ImageSlot& slot, const InternalFormat& format,
+                                Extent size, GLint border, uint32_t samples = 0);
+
+Status check_inside(const Region& bounds, const Region& region);
+// The region must lie within the image and its border, and on the blocks of a compressed one.
+Status check_region(const TextureImage& image, const Region& region);
+// Fails for the formats that can be filled only with blocks.
+Status check_encodable(const Context& context, const InternalFormat& format);
+
+// After a change to an image's texels: the first also forgets the blocks that they were decoded from.
+void texels_changed(Context& context, const ImageSlot& slot);
+void update_automatic_mipmaps(Context& context, const ImageSlot& slot);
+
+}  // namespace tepui::gl
