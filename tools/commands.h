@@ -14,4 +14,11 @@ int run(const std::string& driver, char** command);
 enum class InfoStyle { summary, extensions, markdown };
 int info(InfoStyle style);
 
+struct CompileRequest {
+    std::vector<std::string> files;
+    bool emit_ir = false;
+    bool link = false;  // the files are the shaders of one program
+};
+int compile(const CompileRequest& request);
+
 }  // namespace tepui::tools

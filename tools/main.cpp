@@ -41,6 +41,19 @@ void add_info(CLI::App& app, int& status) {
     });
 }
 
+void add_compile(CLI::App& app, int& status) {
+    CLI::App* compile = app.add_subcommand("compile", "Check that shaders compile and link");
+    compile->footer("Example: tepui compile --link sky.vert sky.frag --emit ir");
+    const auto* files = compile->add_option("FILE", ".vert, .geom, .frag, .comp or piglit's .shader_test")
+                            ->required()
+                            ->expected(1, CLI::detail::expected_max_vector_size)
+                            ->allow_extra_args()
+                            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    const auto* emit = compile->add_option("--emit", "Print the optimised code")->check(CLI::IsMember({"ir"}));
+    CLI::Option* link = compile->add_flag("--link")->description("Link the files as one program, not each alone");
+    compile->callback([=, &status] { status = tools::compile({files->results(), !emit->empty(), !link->empty()}); });
+}
+
 std::string environment_help() {
     std::string help = "Environment:";
     for (const OptionInfo& option : option_table()) help += fmt::format("\n  {:<28}{}", option.variable, option.help);
@@ -55,6 +68,7 @@ int main(int argc, char** argv) {
     const int command = find_command(argc, argv);
     add_run(app, argv + command, status);
     add_info(app, status);
+    add_compile(app, status);
     app.footer(environment_help());  // after the subcommands, which would inherit it
     try {
         app.parse(std::min(argc, command + 1), argv);

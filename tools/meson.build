@@ -1,5 +1,6 @@
-tool_deps = [util_dep, egl_headers_dep, dependency('egl')]
+tool_deps = [util_dep, glsl_dep, link_dep, egl_headers_dep, dependency('egl')]
 tool_sources = files(
+  'compile.cpp',
   'info.cpp',
   'run.cpp',
   'vendor.cpp',

@@ -1,1 +1,2 @@
 subdir('backends')
+subdir('link')
