@@ -1,2 +1,3 @@
 subdir('backends')
 subdir('link')
+subdir('glsl')

@@ -7,6 +7,7 @@ namespace tepui::glsl {
 
 constexpr uint32_t max_source_bytes = 64 << 20;
 constexpr uint32_t max_token_length = 65536;
+constexpr uint32_t max_es_name_length = 1024;       // from GLSL ES 3.00
 constexpr uint32_t max_tokens = 4 << 20;            // after preprocessing
 constexpr uint32_t max_expanded_tokens = 16 << 20;  // all that macros take in and give out
 constexpr uint32_t max_macro_nesting = 64;          // invocations within arguments
@@ -16,6 +17,6 @@ constexpr uint32_t max_type_scalars = 1 << 26;
 constexpr uint32_t max_value_scalars = 1 << 20;     // of a type that is not in a buffer
 constexpr uint32_t max_constant_scalars = 1 << 26;  // all that folding makes or compares
 constexpr uint32_t max_members = 4096;              // also the parameters of a function
-constexpr uint32_t max_overloads = 1024;
+constexpr uint32_t max_overloads = 256;
 
 }  // namespace tepui::glsl

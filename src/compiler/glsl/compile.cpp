@@ -4,6 +4,7 @@
 
 #include "compiler/glsl/bounds.h"
 #include "compiler/glsl/check/features.h"
+#include "compiler/glsl/check/names.h"
 #include "compiler/glsl/parse/parser.h"
 #include "compiler/glsl/text/preprocessor.h"
 #include "util/float_mode.h"
@@ -22,7 +23,7 @@ void check_stage(Context& context) {
 }
 
 // A shader writes its colours in one way: gl_FragColor, gl_FragData, or outputs of its own.
-void check_color_writes(Context& context) {
+void check_fragment_writes(Context& context) {
     const auto way_of = [](const Variable* output) -> std::optional<Builtin> {
         switch (output->builtin) {
         case Builtin::secondary_frag_color: return Builtin::frag_color;
@@ -36,7 +37,10 @@ void check_color_writes(Context& context) {
     const Variable* first = nullptr;
     for (const Variable* variable : context.unit.globals) {
         const auto write = context.output_writes.find(variable);
-        if (write == context.output_writes.end() || !way_of(variable)) continue;
+        if (write == context.output_writes.end()) continue;
+        if (variable->builtin == Builtin::frag_depth && context.language.es && context.unit.layout.early_fragment_tests)
+            context.log.error(write->second, "a shader with early fragment tests cannot write its depth");
+        if (!way_of(variable)) continue;
         if (!first) first = variable;
         if (way_of(first) != way_of(variable))
             context.log.error(write->second, "a shader cannot write both '{}' and '{}'", first->name, variable->name);
@@ -71,10 +75,11 @@ void build_unit(Unit& unit, Source& source, const Options& options, Diagnostics&
 
     Context context{options, unit, scratch, names, log, preprocessed.warned};
     check_stage(context);
+    warn_of_extensions(context, preprocessed.tokens);
     set_initial_precisions(context);
     Parser(context, preprocessed.tokens.data()).translation_unit();
     check_recursion(context);
-    check_color_writes(context);
+    check_fragment_writes(context);
     size_block_members(context);
 }
 

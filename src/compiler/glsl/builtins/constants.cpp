@@ -5,8 +5,6 @@
 
 namespace tepui::glsl {
 
-uint32_t draw_buffer_count(const Language&, const Options& options) { return options.limits.color_targets; }
-
 std::vector<BuiltinConstant> builtin_constants(const Language& language, const Options& options) {
     using enum Extension;
     const ir::Limits& limits = options.limits;
@@ -24,7 +22,7 @@ std::vector<BuiltinConstant> builtin_constants(const Language& language, const O
                {"gl_MaxVertexTextureImageUnits", {vs.textures}},
                {"gl_MaxTextureImageUnits", {fs.textures}},
                {"gl_MaxCombinedTextureImageUnits", {limits.combined_textures}},
-               {"gl_MaxDrawBuffers", {draw_buffer_count(language, options)}}});
+               {"gl_MaxDrawBuffers", {limits.color_targets}}});
     add(desktop, {{"gl_MaxVertexUniformComponents", {vs.constant_components}},
                   {"gl_MaxFragmentUniformComponents", {fs.constant_components}},
                   {"gl_MaxVaryingFloats", {limits.varying_components}}});

@@ -17,7 +17,4 @@ struct BuiltinConstant {
 // Those that the dialect has.
 std::vector<BuiltinConstant> builtin_constants(const Language& language, const Options& options);
 
-// gl_MaxDrawBuffers, and the size of gl_FragData.
-uint32_t draw_buffer_count(const Language& language, const Options& options);
-
 }  // namespace tepui::glsl

@@ -134,9 +134,9 @@ constexpr Definition table[] = {
         e = __csel(zero, 0, (bits >> 23 & 255) - __csel(tiny, 150, 126));
         return __csel(zero, x, __bits_to_float(bits & ~0x7f800000 | 0x3f000000));
     })"},
-    // Denormal results are flushed, as GPUs do.
+    // Two steps reach exponents beyond the range of one. Denormal results are flushed, as GPUs do.
     {integer_functions, R"(genType ldexp(genType x, genIType e) {
-        genType r = __ldexp(x, e);
+        genType r = __ldexp(__ldexp(x, e >> 1), e - (e >> 1));
         return __csel(__less(__abs(r), 1.17549435e-38), r * 0.0, r);
     })"},
 

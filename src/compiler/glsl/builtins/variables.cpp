@@ -191,7 +191,7 @@ uint32_t length_of(const Context& context, Length length) {
     const ir::Limits& limits = context.options.limits;
     switch (length) {
     case Length::one: return 1;
-    case Length::draw_buffers: return draw_buffer_count(context.language, context.options);
+    case Length::draw_buffers: return limits.color_targets;
     case Length::dual_source: return limits.dual_source_targets;
     case Length::lights: return max_lights;
     case Length::units: return max_texture_units;
@@ -284,7 +284,10 @@ uint32_t builtin_array_limit(const Context& context, std::string_view name) {
     return name == "gl_TexCoord" ? max_texture_coords : 0;
 }
 
-bool is_builtin_variable(std::string_view name) { return find_row(name); }
+std::optional<Since> builtin_variable_since(std::string_view name) {
+    const Row* row = find_row(name);
+    return row ? std::optional(row->since) : std::nullopt;
+}
 
 void suggest_builtin_variables(const Context& context, Suggestion& suggestion) {
     for (const Row& row : variables)

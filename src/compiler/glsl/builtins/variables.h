@@ -17,7 +17,7 @@ std::vector<ir::Member> per_vertex_members(Context& context);
 // The most elements that the built-in array of this name may have, or zero if it has no such bound.
 uint32_t builtin_array_limit(const Context& context, std::string_view name);
 
-bool is_builtin_variable(std::string_view name);  // in any dialect
+std::optional<Since> builtin_variable_since(std::string_view name);
 void suggest_builtin_variables(const Context& context, Suggestion& suggestion);
 
 }  // namespace tepui::glsl

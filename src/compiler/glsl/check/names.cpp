@@ -1,5 +1,8 @@
 #include "compiler/glsl/check/names.h"
 
+#include <unordered_set>
+
+#include "compiler/glsl/bounds.h"
 #include "compiler/glsl/builtin_functions.h"
 #include "compiler/glsl/builtins/variables.h"
 #include "compiler/glsl/check/features.h"
@@ -35,9 +38,9 @@ std::string suggest(Context& context, std::string_view text, Wanted wanted) {
 void check_identifier(Context& context, const Token& name) {
     if (context.in_library) return;
     if (name.text().starts_with("gl_")) context.log.fail(name.at, "names that begin with 'gl_' are reserved");
-    constexpr size_t longest_in_es = 1024;
-    if (context.language.has(Since{0, 300}) && name.text().size() > longest_in_es)
-        context.log.error(name.at, "a name has at most {} characters", longest_in_es);
+
+    if (context.language.has(Since{0, 300}) && name.text().size() > max_es_name_length)
+        context.log.error(name.at, "a name has at most {} characters", max_es_name_length);
     if (name.text().find("__") != std::string_view::npos) context.log.warn(name.at, "names with '__' are reserved");
 }
 
@@ -62,14 +65,32 @@ Symbol* look_up(Context& context, Name* name) {
     return name->text.starts_with("gl_") ? create_builtin_symbol(context, name) : nullptr;
 }
 
+void warn_of_extensions(Context& context, std::span<const Token> tokens) {
+    Language without = context.language;
+    without.extensions.remove(context.warned);
+    if (without.extensions.bits() == context.language.extensions.bits()) return;
+    const auto only_with_them = [&](const Token& word) {
+        if (const auto since = builtin_variable_since(word.text())) return context.has(*since) && !without.has(*since);
+        if (context.word(word.name).keyword != classify_word(word.text(), &without).keyword) return true;
+        return (&word)[1].is(TokenKind::left_paren) && builtin_function_source(word.text(), &without).empty() &&
+               !builtin_function_source(word.text(), &context.language).empty();
+    };
+    std::unordered_set<const Name*> seen;
+    for (const Token& token : tokens)
+        if (token.is(TokenKind::word) && seen.insert(token.name).second && only_with_them(token))
+            context.log.warn(token.at, "'{}' uses an extension", token.text());
+}
+
 void fail_undeclared(Context& context, const Token& name, Wanted wanted) {
     if (name.name->poisoned && context.log.has_errors()) throw AbandonStatement{};
     const std::string_view text = name.text();
-    if (const std::string ways = context.ways_to_get(context.word(name.name).since); !ways.empty())
+    const std::optional<Since> variable = builtin_variable_since(text);
+    const Since since = variable.value_or(context.word(name.name).since);
+    if (const std::string ways = context.ways_to_get(since); !ways.empty() && !context.has(since))
         context.log.fail(name.at, "'{}' needs {}", text, ways);
     if (text == "gl_WorkGroupSize" && context.stage() == ir::Stage::compute)
         context.log.fail(name.at, "gl_WorkGroupSize has no value before the layout that gives the local size");
-    if (wanted == Wanted::function ? !builtin_function_source(text, nullptr).empty() : is_builtin_variable(text))
+    if (wanted == Wanted::function ? !builtin_function_source(text, nullptr).empty() : variable.has_value())
         context.log.fail(name.at, "'{}' does not exist with this shader's stage, version, profile and extensions",
                          text);
     context.log.fail(name.at, "'{}' is not {}{}", text, wanted == Wanted::type ? "a type" : "declared",

@@ -29,7 +29,8 @@ void check_whole_value(Context& context, const Operand& operand, std::string_vie
     if (type.is_void() || type.contains_opaque() || type.contains(BaseType::block))
         context.log.fail(operand.at, "a value of type {} cannot be {}", type, action);
     if (type.is_unsized()) context.log.fail(operand.at, "an array without a size cannot be {}", action);
-    if (type.is_array()) context.require(operand.at, feature::array_values, "an operation on a whole array");
+    if (type.is_array() || (context.language.es && type.contains(BaseType::array)))
+        context.require(operand.at, feature::array_values, "an operation on a whole array");
 }
 
 Op operation_of(TokenKind kind) {

@@ -10,6 +10,16 @@ namespace {
 // A longer chain of operators goes on from a temporary, so that the tree stays shallow.
 constexpr uint32_t max_chain = 32;
 
+// Operators that have been applied from the left, and the one that comes next.
+struct Chain {
+    Operand value;
+    Prelude prelude;
+    uint32_t length = 0;
+    const Token* op = nullptr;
+
+    Operand close(TreeBuilder& build) { return {build.after(std::move(prelude), value.expr), value.at}; }
+};
+
 }  // namespace
 
 // The checks that wait for the end of an expression that is part of no other.
@@ -38,7 +48,7 @@ Operand Parser::assignment() {
 }
 
 Operand Parser::conditional() {
-    const Operand condition = binary(1);
+    const Operand condition = binary();
     if (!accept(TokenKind::question)) return condition;
     const Nested nested(*this);
     const Operand if_true = expression();
@@ -46,16 +56,22 @@ Operand Parser::conditional() {
     return {check_conditional(context_, condition, if_true, assignment()), condition.at};
 }
 
-Operand Parser::binary(int lowest_precedence) {
-    Operand left = unary();
-    Prelude prelude;
-    for (uint32_t chain = 1; precedence(next_->kind) >= lowest_precedence; ++chain) {
-        if (chain % max_chain == 0) left.expr = build_.hold(left.expr, prelude);
-        const Token& op = *next_++;
-        left.expr = check_binary(context_, op, left, binary(precedence(op.kind) + 1));
+// Operators that wait for their right side are on a stack of their own, as the thread's may be small.
+Operand Parser::binary() {
+    std::vector<Chain> waiting;
+    for (;;) {
+        Chain chain{unary()};
+        const int next_precedence = precedence(next_->kind);
+        for (; !waiting.empty() && precedence(waiting.back().op->kind) >= next_precedence; waiting.pop_back()) {
+            Chain& left = waiting.back();
+            left.value.expr = check_binary(context_, *left.op, left.value, chain.close(build_));
+            chain = std::move(left);
+        }
+        if (next_precedence == 0) return chain.close(build_);
+        if (++chain.length % max_chain == 0) chain.value.expr = build_.hold(chain.value.expr, chain.prelude);
+        chain.op = next_++;
+        waiting.push_back(std::move(chain));
     }
-    if (!prelude.empty()) left.expr = build_.after(std::move(prelude), left.expr);
-    return left;
 }
 
 Operand Parser::unary() {

@@ -52,7 +52,7 @@ private:
     Operand expression();
     Operand assignment();
     Operand conditional();
-    Operand binary(int lowest_precedence);
+    Operand binary();
     Operand unary();
     Operand postfix();
     const Expr* primary();

@@ -145,7 +145,9 @@ std::vector<Token> MacroExpander::substitute(const Token& name, const Arguments&
 Token MacroExpander::paste(const Token& left, const Token& right) {
     const std::string text = std::string(left.text()).append(right.text());
     spend(text.size(), left.at);
-    if (text.size() <= max_token_length && !text.starts_with("/*")) {
+    if (text.size() > max_token_length)
+        log_.stop(left.at, "pasting makes a token longer than the limit of {} characters", max_token_length);
+    if (!text.starts_with("/*")) {
         Token token = Lexer(text, names_, log_).next();
         token.at = left.at;
         if (token.text() == text) return token;

@@ -258,6 +258,8 @@ Name* Preprocessor::macro_name(const Token& token) {
     Name* name = token.name;
     if (name->macro && name->macro->predefined) log_.stop(token.at, "'{}' is predefined and cannot change", name->text);
     if (name->text.starts_with("GL_")) log_.stop(token.at, "macro names that begin with 'GL_' are reserved");
+    if (language_.has(Since{0, 300}) && name->text.size() > max_es_name_length)
+        log_.stop(token.at, "a name has at most {} characters", max_es_name_length);
     if (name->text == "defined" && !language_.has(Since{0, 300}))
         log_.stop(token.at, "'defined' cannot be the name of a macro");
     return name;
@@ -375,7 +377,7 @@ void Preprocessor::on_pragma(const Token& name, Line line) {
         log_.error(name.at, "'#pragma {}' must be outside functions", line[0].text());
     constexpr std::string_view invariant_all[] = {"STDGL", "invariant", "(", "all", ")", ""};
     if (!std::ranges::equal(line, invariant_all, {}, &Token::text) || !language_.has(Since{120, 100})) return;
-    if (language_.has(Since{0, 300}) && language_.stage == ir::Stage::fragment)
+    if (language_.has(Since{330, 300}) && language_.stage == ir::Stage::fragment)
         log_.error(name.at, "a fragment shader cannot use '#pragma STDGL invariant(all)'");
     result_.invariant_all = true;
 }
