@@ -1,0 +1,5 @@
+test('gallium', executable('gallium_test', dependencies: [gtest_dep, cpu_dep], sources: [
+  'compute_test.cpp',
+  'sampling_test.cpp',
+  'texel_test.cpp',
+]), timeout: 300)

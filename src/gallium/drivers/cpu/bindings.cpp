@@ -71,26 +71,22 @@ ViewDescriptor describe_texel_buffer(const pipe::TextureView& view) {
     return {.base = buffer.base + buffer.offset, .width = texels, .height = 1, .depth = 1, .samples = 1};
 }
 
-// With `whole_volume`, a 3D texture's slices are not picked by the view's layers.
-ViewDescriptor describe_view(const pipe::TextureView& view, bool whole_volume) {
+ViewDescriptor describe_view(const pipe::TextureView& view) {
     if (!view.texture) return describe_texel_buffer(view);
     const Texture& texture = own(*view.texture);
     const Level& top = texture.level(view.first_level);
-    const bool whole = whole_volume && texture.desc().dimension == ir::Dimension::d3;
-    const uint32_t first_layer = whole ? 0 : view.first_layer;
-
     ViewDescriptor descriptor{
         .base = texture.base(),
         .width = top.width,
         .height = top.height,
-        .depth = whole ? top.depth : std::min(view.layers, top.depth - first_layer),
+        .depth = std::min(view.layers, top.depth - view.first_layer),
         .last_level = view.levels - 1U,
         .samples = texture.desc().samples,
         .sample_stride = top.sample_stride,
     };
     for (uint32_t i = 0; i < view.levels; ++i) {
         const Level& level = texture.level(view.first_level + i);
-        descriptor.offset[i] = level.offset + static_cast<int32_t>(first_layer) * level.layer_stride;
+        descriptor.offset[i] = level.offset + static_cast<int32_t>(view.first_layer) * level.layer_stride;
         descriptor.row_stride[i] = level.row_stride;
         descriptor.layer_stride[i] = level.layer_stride;
     }
@@ -156,10 +152,10 @@ size_t BindingKey::table_size() const { return storage_buffer_offset(ir::max_sto
 void BindingKey::fill_table(const pipe::Bindings& bindings, std::byte* table) const {
     auto* view = reinterpret_cast<ViewDescriptor*>(table);
     for (const unsigned i : SetBits(textures_)) {
-        new (view) ViewDescriptor(describe_view(bindings.textures[i], true));
+        new (view) ViewDescriptor(describe_view(bindings.textures[i]));
         describe_sampler(bindings.samplers[i], texture(i), *view++);
     }
-    for (const unsigned i : SetBits(images_)) new (view++) ViewDescriptor(describe_view(bindings.images[i], false));
+    for (const unsigned i : SetBits(images_)) new (view++) ViewDescriptor(describe_view(bindings.images[i]));
 
     auto* buffer = reinterpret_cast<BufferDescriptor*>(view);
     for (const unsigned i : SetBits(uniform_buffers_)) *buffer++ = describe_buffer(bindings.uniform_buffers[i]);

@@ -62,6 +62,7 @@ public:
     }
     std::shared_ptr<pipe::Texture> wrap_texture(const pipe::TextureDesc& desc, const pipe::Pixels& pixels,
                                                 std::shared_ptr<void> owner) override {
+        if (desc.height < window_rows) return nullptr;
         return std::make_shared<Texture>(desc, pixels, std::move(owner));
     }
     std::shared_ptr<pipe::Program> create_program(ir::Program program) override {

@@ -37,6 +37,7 @@ cpu_dep = declare_dependency(
     'lower/vertex_fetch.cpp',
     'lower/vertex_stages.cpp',
     'lower/view.cpp',
+    'lower/window.cpp',
     'lower/wrap.cpp',
     'program.cpp',
     'recorder.cpp',

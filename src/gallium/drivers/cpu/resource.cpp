@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
@@ -40,7 +41,7 @@ Memory::Memory(size_t size)
 Memory::~Memory() { std::free(allocation_); }
 
 Texture::Texture(const pipe::TextureDesc& desc) : pipe::Texture(desc) {
-    uint64_t size = 0;
+    uint64_t size = 0, readable = 0;
     for (uint32_t i = 0; i < desc.levels; ++i) {
         Level& level = levels_[i];
         level.width = minify(desc.width, i);
@@ -54,8 +55,9 @@ Texture::Texture(const pipe::TextureDesc& desc) : pipe::Texture(desc) {
         level.sample_stride = static_cast<int32_t>(row * level.height);
         level.layer_stride = level.sample_stride * desc.samples;
         size = align_up(end, cache_line);
+        readable = std::max({readable, size, end - row * level.height + row * window_rows});
     }
-    auto memory = std::make_shared<Memory>(size);
+    auto memory = std::make_shared<Memory>(readable);
     base_ = memory->data();
     owner_ = std::move(memory);
     if (desc.levels == 1 && desc.depth == 1) deferred_clear_ = std::make_unique<DeferredClear>(*this, true);

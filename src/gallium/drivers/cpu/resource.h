@@ -11,6 +11,8 @@ namespace tepui::cpu {
 constexpr uint32_t max_levels = 15;
 constexpr uint32_t sample_count = 4;
 constexpr uint32_t tile_size = 64;
+// Samplers load this many rows together, so as many are readable from the start of every layer of every level.
+constexpr uint32_t window_rows = 8;
 
 // Zeroed bytes, aligned to 64, with `padding` readable bytes before and after so that wide loads need no care.
 // Kernels address them with signed 32-bit offsets, which bounds their size.

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "gallium/drivers/cpu/lower/branch.h"
 #include "gallium/drivers/cpu/lower/compare.h"
+#include "gallium/drivers/cpu/lower/window.h"
 
 namespace tepui::cpu {
 namespace {
@@ -47,23 +47,44 @@ Int seamless_offset(const std::array<TapPair, 3>& footprint, uint32_t number, In
 
 Bool leaves_face(const TapPair& pair) { return *pair.taps[0].outside | *pair.taps[1].outside; }
 
-// change_if, for several texels.
-template <class Change>
-void change_texels_if(Bool condition, std::vector<aux::Words>& texels, Change change) {
-    std::vector<UInt> words;
-    for (const aux::Words& texel : texels) words.insert(words.end(), texel.begin(), texel.end());
-    change_if(condition, words, [&] {
-        for (uint32_t i = 0; i < texels.size(); ++i) std::ranges::copy(change(i), &words[4 * size_t{i}]);
-    });
-    for (size_t i = 0; i < words.size(); ++i) texels[i / 4][i % 4] = words[i];
+using Texels = std::vector<aux::Words>;
+
+// Emits `condition ? then() : otherwise()`.
+template <class Then, class Else>
+Texels choose(Bool condition, Then then, Else otherwise) {
+    Builder& builder = *condition.builder;
+    const auto values_of = [](const Texels& texels) {
+        std::vector<Value> values;
+        for (const aux::Words& texel : texels)
+            for (size_t i = 0; i < 4 && texel[i].builder; ++i) values.push_back(texel[i]);
+        return values;
+    };
+    builder.begin_if(condition);
+    builder.begin_else(values_of(then()));
+    Texels texels = otherwise();
+    const Results results = builder.end_if(values_of(texels));
+    uint32_t next = 0;
+    for (aux::Words& texel : texels)
+        for (size_t i = 0; i < 4 && texel[i].builder; ++i) texel[i].value = results[next++];
+    return texels;
+}
+
+// `count` texels, made from their numbers.
+template <class Make>
+Texels each_texel(uint32_t count, Make make) {
+    Texels texels;
+    for (uint32_t number = 0; number < count; ++number) texels.push_back(make(number));
+    return texels;
 }
 
 }  // namespace
 
-TexelFilter::TexelFilter(const View& view)
+TexelFilter::TexelFilter(const View& view, Stage stage)
     : view_(view),
       axes_(view.access.dimension == Dimension::cube ? 2 : view.access.axes()),
-      packed_(filters_packed(view)) {}
+      seamless_(view.key.seamless_cube && view.access.dimension == Dimension::cube),
+      packed_(filters_packed(view)),
+      windowed_(stage == Stage::fragment && axes_ == 2 && TexelWindow::pays(view.format)) {}
 
 Axis TexelFilter::axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const {
     return {view_.key.wrap[index], point.coordinates[index], view_.key.normalized, level.size[index],
@@ -121,62 +142,79 @@ aux::Channels TexelFilter::finish(const Sum& sum) const {
 }
 
 TexelFilter::Sum TexelFilter::nearest(const SamplePoint& point, const ViewLevel& level) const {
-    Int offset = layer_offset(point, level);
+    const Int layer = layer_offset(point, level);
+    std::array<Int, 3> indices;
     std::optional<Bool> outside;
     for (uint32_t i = 0; i < axes_; ++i) {
         const Tap tap = nearest_tap(axis(point, level, i));
-        offset = offset + tap.index * level.stride[i];
+        indices[i] = tap.index;
         outside = either(outside, tap.outside);
     }
-    return start(border_if(outside, view_.load(offset)), point);
+    const auto gathered = [&] {
+        Int offset = layer;
+        for (uint32_t i = 0; i < axes_; ++i) offset = offset + indices[i] * level.stride[i];
+        return Texels{view_.load(offset)};
+    };
+    if (!windowed_) return start(border_if(outside, gathered()[0]), point);
+    const TexelWindow window(view_, level, layer, {&indices[0], 1}, {&indices[1], 1});
+    return start(border_if(outside, choose(any(window.misses()), gathered, [&] { return window.load(); })[0]), point);
 }
 
-// Neighbours in a row are loaded together. The few blocks where they are not neighbours in memory load again.
-std::vector<aux::Words> TexelFilter::load(const Footprint& footprint, const SamplePoint& point,
-                                          const ViewLevel& level) const {
+// The quick way serves a block whose texels are close: a window, or else neighbours in a row loaded together.
+Texels TexelFilter::load(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const {
+    const TapPair &across = footprint[0], &down = footprint[1];
+    const Int layer = layer_offset(point, level);
     const auto offset_of = [&](uint32_t number) {
-        Int offset = layer_offset(point, level);
+        Int offset = layer;
         for (uint32_t i = axes_; i-- > 0;) offset = offset + footprint[i].taps[number >> i & 1].index * level.stride[i];
         return offset;
     };
-    std::vector<aux::Words> texels;
-    for (uint32_t number = 0; number < 1U << axes_; number += 2)
-        for (const aux::Words& texel : view_.load_pair(offset_of(number))) texels.push_back(texel);
+    const auto singly = [&] {
+        return each_texel(1U << axes_, [&](uint32_t i) {
+            return view_.load(seamless_ ? seamless_offset(footprint, i, *point.layer, level) : offset_of(i));
+        });
+    };
+    const auto in_pairs = [&] {
+        return each_texel(1U << axes_, [&](uint32_t i) { return view_.load_pair(offset_of(i & ~1U))[i & 1]; });
+    };
 
-    const TapPair& row = footprint[0];
-    if (view_.key.seamless_cube) {
-        change_texels_if(any(leaves_face(row) | leaves_face(footprint[1])), texels,
-                         [&](uint32_t i) { return view_.load(seamless_offset(footprint, i, *point.layer, level)); });
-    } else if (!row.adjacent) {
-        change_texels_if(any(row.taps[1].index != row.taps[0].index + 1), texels,
-                         [&](uint32_t i) { return i % 2 ? view_.load(offset_of(i)) : texels[i]; });
+    const Bool off_face = seamless_ ? leaves_face(across) | leaves_face(down) : Bool(view_.builder(), false);
+    if (windowed_) {
+        const TexelWindow window(view_, level, layer, std::array{across.taps[0].index, across.taps[1].index},
+                                 std::array{down.taps[0].index, down.taps[1].index});
+        return choose(
+            any(window.misses() | off_face), [&] { return across.adjacent ? in_pairs() : singly(); },
+            [&] { return window.load(); });
     }
-    return texels;
+    if (across.adjacent) return in_pairs();
+    return choose(any(seamless_ ? off_face : across.taps[1].index != across.taps[0].index + 1), singly, in_pairs);
 }
 
 // Three faces meet at a corner of the cube, so one of four texels is missing. It is the mean of the others.
-void TexelFilter::fill_cube_corner(const Footprint& footprint, std::vector<Sum>& texels) const {
+Texels TexelFilter::fill_cube_corner(const Footprint& footprint, const Texels& texels) const {
     const UInt half(view_.builder(), 0x8000U), third(view_.builder(), 0x5555U);
-    change_texels_if(any(leaves_face(footprint[0]) & leaves_face(footprint[1])), texels, [&](uint32_t i) {
+    const auto fill = [&](uint32_t i) {
         const Bool missing = *footprint[0].taps[i & 1].outside & *footprint[1].taps[i >> 1].outside;
         Sum texel = mix(mix(texels[i ^ 1], texels[i ^ 2], half), texels[i ^ 3], third);
         for (size_t word = 0; word < 4 && texel[word].builder; ++word)
             texel[word] = select(missing, texel[word], texels[i][word]);
         return texel;
-    });
+    };
+    return choose(
+        any(leaves_face(footprint[0]) & leaves_face(footprint[1])), [&] { return each_texel(4, fill); },
+        [&] { return texels; });
 }
 
 std::vector<TexelFilter::Sum> TexelFilter::texels(const Footprint& footprint, const SamplePoint& point,
                                                   const ViewLevel& level) const {
-    const bool seamless = view_.key.seamless_cube;
     std::vector<Sum> texels = load(footprint, point, level);
     for (uint32_t number = 0; number < texels.size(); ++number) {
         std::optional<Bool> outside;
-        for (uint32_t i = 0; i < axes_ && !seamless; ++i)
+        for (uint32_t i = 0; i < axes_ && !seamless_; ++i)
             outside = either(outside, footprint[i].taps[number >> i & 1].outside);
         texels[number] = start(border_if(outside, texels[number]), point);
     }
-    if (seamless && view_.access.kind == ScalarKind::floating) fill_cube_corner(footprint, texels);
+    if (seamless_ && view_.access.kind == ScalarKind::floating) return fill_cube_corner(footprint, texels);
     return texels;
 }
 
@@ -184,7 +222,7 @@ TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& 
     Footprint footprint;
     for (uint32_t i = 0; i < axes_; ++i) {
         const Axis along = axis(point, level, i);
-        footprint[i] = view_.key.seamless_cube ? face_taps(along, point.nearest) : linear_taps(along, point.nearest);
+        footprint[i] = seamless_ ? face_taps(along, point.nearest) : linear_taps(along, point.nearest);
     }
     std::vector<Sum> sums = texels(footprint, point, level);
     for (uint32_t i = 0; i < axes_; ++i) {
@@ -198,7 +236,7 @@ std::array<aux::Channels, 4> TexelFilter::gather(const SamplePoint& point, const
     Footprint footprint;
     for (uint32_t i = 0; i < 2; ++i) {
         const Axis along = axis(point, level, i);
-        footprint[i] = view_.key.seamless_cube ? face_taps(along, std::nullopt) : gather_taps(along);
+        footprint[i] = seamless_ ? face_taps(along, std::nullopt) : gather_taps(along);
     }
     const std::vector<Sum> sums = texels(footprint, point, level);
     return {finish(sums[0]), finish(sums[1]), finish(sums[2]), finish(sums[3])};

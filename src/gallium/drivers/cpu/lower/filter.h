@@ -21,7 +21,7 @@ public:
     // point. Those take half of the instructions.
     using Sum = aux::Channels;
 
-    explicit TexelFilter(const View& view);
+    TexelFilter(const View& view, ir::Stage stage);
 
     // Of the coordinates on a level: a cube has two.
     uint32_t axes() const { return axes_; }
@@ -41,13 +41,13 @@ private:
     Axis axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const;
     std::vector<aux::Words> load(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
     std::vector<Sum> texels(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
-    void fill_cube_corner(const Footprint& footprint, std::vector<Sum>& texels) const;
+    std::vector<Sum> fill_cube_corner(const Footprint& footprint, const std::vector<Sum>& texels) const;
     aux::Words border_if(std::optional<ir::Bool> outside, aux::Words texel) const;
     Sum start(const aux::Words& texel, const SamplePoint& point) const;
 
     const View& view_;
     uint32_t axes_;
-    bool packed_;
+    bool seamless_, packed_, windowed_;
 };
 
 }  // namespace tepui::cpu

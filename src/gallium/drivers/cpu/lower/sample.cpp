@@ -67,7 +67,7 @@ private:
 };
 
 Sampling::Sampling(const View& view, Stage stage, Op op, const TextureOperands& operands)
-    : view_(view), key_(view.key), stage_(stage), op_(op), operands_(operands), filter_(view) {
+    : view_(view), key_(view.key), stage_(stage), op_(op), operands_(operands), filter_(view, stage) {
     for (uint32_t i = 0; i < view.access.axes(); ++i) {
         point_.coordinates[i] = real(operands.coordinates[i]);
         if (operands.offset[i] != Value::none) point_.offset[i] = Int(view.builder(), operands.offset[i]);

@@ -20,6 +20,7 @@ ViewLevel View::level(Int index) const {
         .stride = {Int(builder(), format.bytes), entry(offsetof(ViewDescriptor, row_stride)),
                    entry(offsetof(ViewDescriptor, layer_stride))},
         .offset = entry(offsetof(ViewDescriptor, offset)),
+        .is_top = top,
     };
 }
 

@@ -12,6 +12,7 @@ struct ViewLevel {
     std::array<ir::Int, 3> size;    // texels; the last is the slices or the layers
     std::array<ir::Int, 3> stride;  // bytes
     ir::Int offset;
+    bool is_top;  // known to be the first level, and so the same in all lanes
 };
 
 class View {

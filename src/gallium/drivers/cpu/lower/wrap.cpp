@@ -86,10 +86,11 @@ TapPair linear_taps(const Axis& axis, std::optional<Bool> nearest) {
     const bool repeats = axis.wrap == Wrap::repeat;
     const Int last = axis.size - 1;
     const Float exact = fma(fold(axis), scale_of(axis) * one_texel, -one_texel / 2);
-    Int position = round_to_int(max(exact, repeats ? -one_texel / 2 : 0.0F));
+    Int position = round_to_int(repeats ? exact : max(exact, 0.0F));
     if (nearest) position = select(*nearest, unsigned_min(snap(position), last << 16), position);
     // As an unsigned number, a position before the first texel's centre is huge.
-    position = unsigned_min(position, repeats ? position + (axis.size << 16) : last << 16);
+    if (repeats) position = unsigned_min(position, position + (axis.size << 16));
+    position = unsigned_min(position, repeats ? (axis.size << 16) - 1 : last << 16);
 
     const Int first = position >> 16;
     const Int second = repeats ? select(first == last, 0, first + 1) : min(first + 1, last);
