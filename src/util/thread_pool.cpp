@@ -6,13 +6,13 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <mutex>
 #include <utility>
 
 #include "util/arithmetic.h"
+#include "util/blocked_signals.h"
 #include "util/float_mode.h"
 #include "util/options.h"
 
@@ -94,10 +94,7 @@ private:
     }
 
     void start_threads() {
-        sigset_t all;
-        sigset_t host;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &host);
+        const BlockedSignals blocked;
         for (unsigned i = 1; i < thread_count(); ++i) {
             pthread_t thread;
             const auto main = [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); };
@@ -105,7 +102,6 @@ private:
             pthread_setname_np(thread, "tepui");
             pthread_detach(thread);
         }
-        pthread_sigmask(SIG_SETMASK, &host, nullptr);
     }
 
     [[noreturn]] void serve() {

@@ -21,6 +21,14 @@ namespace {
 // A helper that keeps dying is left dead.
 constexpr int most_starts = 3;
 
+Tier read_tier() {
+    const std::string_view text = option_text(Option::tier);
+    if (text == "interpret") return Tier::interpret;
+    if (text == "compile") return Tier::compile;
+    if (!text.empty() && text != "both") log("ignoring TEPUI_TIER={}: it is neither interpret nor compile", text);
+    return Tier::both;
+}
+
 Result<void> check_isa([[maybe_unused]] Isa isa) {
 #ifdef __x86_64__
     if (isa == Isa::baseline) return Failure{"compiled code needs AVX2 and FMA"};
@@ -186,6 +194,11 @@ Result<void> Code::map(const Bytes& image) {
     entry_.store(reinterpret_cast<Entry>(pages), std::memory_order_release);
     if (debug_enabled("perf")) tell_perf(pages, size_, name_);
     return {};
+}
+
+Tier chosen_tier() {
+    static const Tier tier = read_tier();
+    return tier;
 }
 
 std::shared_ptr<const Code> compile(std::string_view name, const ir::Function& function, const Options& options,

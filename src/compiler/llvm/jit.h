@@ -30,6 +30,10 @@ private:
     size_t size_ = 0;
 };
 
+// What TEPUI_TIER asks for.
+enum class Tier { both, interpret, compile };
+Tier chosen_tier();
+
 enum class Urgency { background, now };
 
 // Takes what passes::lower_kernel gave. `name` is for profiles.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/llvm/jit.h"
 #include "gallium/drivers/cpu/context.h"
 #include "gallium/drivers/cpu/geometry/setup.h"
 #include "util/thread_pool.h"
@@ -78,10 +79,18 @@ private:
     std::shared_ptr<std::atomic<uint64_t>> renames_ = std::make_shared<std::atomic<uint64_t>>();
 };
 
+std::string tiers() {
+    if (jit::chosen_tier() == jit::Tier::interpret) return "interpreted only, as TEPUI_TIER asks";
+    if (const Result<void> available = jit::check_available(); !available)
+        return "interpreted only: " + available.error().message;
+    return jit::chosen_tier() == jit::Tier::compile ? "compiled before they first run, as TEPUI_TIER asks"
+                                                    : "interpreted at first, and compiled once they are hot";
+}
+
 }  // namespace
 
 Result<std::shared_ptr<pipe::Device>> create_device() { return std::make_shared<Device>(); }
 
-std::string describe() { return machine(); }
+std::string describe() { return fmt::format("{}\nshaders are {}", machine(), tiers()); }
 
 }  // namespace tepui::cpu

@@ -13,21 +13,6 @@ namespace {
 
 static_assert(lanes == passes::block_lanes);
 
-enum class Tier { both, interpret, compile };
-
-Tier read_tier() {
-    const std::string_view text = option_text(Option::tier);
-    if (text == "interpret") return Tier::interpret;
-    if (text == "compile") return Tier::compile;
-    if (!text.empty() && text != "both") log("ignoring TEPUI_TIER={}: it is neither interpret nor compile", text);
-    return Tier::both;
-}
-
-Tier chosen_tier() {
-    static const Tier tier = read_tier();
-    return tier;
-}
-
 // A kernel earns its compile by taking, interpreted, a good part of the time that the compile will. Most that have not
 // by then never would.
 uint64_t work_before_compiling(const ir::Function& function) { return 3'000'000 + 10'000 * function.instrs.size(); }
@@ -73,14 +58,14 @@ struct Kernel::State {
     const uint64_t threshold = work_before_compiling(function);
     std::shared_ptr<const jit::Code> code_owner;
     std::atomic<const jit::Code*> code = nullptr;
-    std::atomic<bool> requested = chosen_tier() == Tier::interpret;
+    std::atomic<bool> requested = jit::chosen_tier() == jit::Tier::interpret;
     std::atomic<uint64_t> work = 0;
 };
 
 Kernel::Kernel(std::string_view name, ir::Function function, uint32_t item_size)
     : state_(std::make_unique<State>(name, std::move(function), item_size)) {
     if (debug_enabled("kernels")) log("kernel {}\n{}", name, ir::to_string(state_->function));
-    if (chosen_tier() == Tier::compile) state_->request_code(jit::Urgency::now);
+    if (jit::chosen_tier() == jit::Tier::compile) state_->request_code(jit::Urgency::now);
 }
 
 Kernel::~Kernel() = default;
