@@ -19,4 +19,4 @@ subdir('tools')
 subdir('tests')
 
 # All that is installed, without the tests.
-alias_target('product', egl_vendor, get_variable('jit_helper', []), tepui_command)
+alias_target('product', egl_vendor, jit_helper, tepui_command)

@@ -23,20 +23,12 @@ SharedImage::SharedImage(Format format, Extent extent)
     stride_ = static_cast<int32_t>(stride);
     size_ = static_cast<int32_t>(*checked_size.value());
 
-    descriptor_ = memfd_create("tepui-window", MFD_CLOEXEC);
-    if (descriptor_ < 0) throw std::bad_alloc();
-    try {
-        if (ftruncate(descriptor_, size_) != 0) throw std::bad_alloc();
-        void* address = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
-        if (address == MAP_FAILED) throw std::bad_alloc();
-        memory_.reset(address, [size = size_](void* memory) { munmap(memory, size); });
-    } catch (const std::bad_alloc&) {
-        close(descriptor_);
-        throw;
-    }
+    descriptor_ = Descriptor(memfd_create("tepui-window", MFD_CLOEXEC));
+    if (!descriptor_ || ftruncate(descriptor(), size_) != 0) throw std::bad_alloc();
+    void* address = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(), 0);
+    if (address == MAP_FAILED) throw std::bad_alloc();
+    memory_.reset(address, [size = size_](void* memory) { munmap(memory, size); });
 }
-
-SharedImage::~SharedImage() { close(descriptor_); }
 
 pipe::Pixels SharedImage::bottom_up() const {
     return {.data = static_cast<std::byte*>(memory_.get()) + ptrdiff_t{stride_} * (desc_.height - 1),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "util/descriptor.h"
 #include "wsi/window.h"
 
 namespace tepui::wsi {
@@ -9,11 +10,8 @@ namespace tepui::wsi {
 class SharedImage {
 public:
     SharedImage(Format format, Extent extent);
-    ~SharedImage();
-    SharedImage(const SharedImage&) = delete;
-    SharedImage& operator=(const SharedImage&) = delete;
 
-    int descriptor() const { return descriptor_; }
+    int descriptor() const { return descriptor_.get(); }
     int32_t size() const { return size_; }
     int32_t stride() const { return stride_; }
     Extent extent() const { return {desc_.width, desc_.height}; }
@@ -28,7 +26,7 @@ private:
 
     pipe::TextureDesc desc_;
     int32_t stride_ = 0, size_ = 0;
-    int descriptor_ = -1;
+    Descriptor descriptor_;
     std::shared_ptr<void> memory_;
 };
 

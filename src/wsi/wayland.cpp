@@ -5,6 +5,7 @@
 #include <wayland-egl-backend.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <ctime>
 #include <vector>
 
@@ -124,13 +125,13 @@ public:
         attach();
         damage(presentation.damage);
         wl_surface_commit(surface_.get());
-        wl_display_flush(display_);
+        const bool lost = (wl_display_flush(display_) < 0 && errno != EAGAIN) || wl_display_get_error(display_);
 
         back_->busy = true;
         back_->frame = ++frames_;
         back_ = nullptr;
         if (staging_) staging_frame_ = frames_;
-        if (wl_display_get_error(display_)) return Failure{"the connection to the compositor is lost"};
+        if (lost) return Failure{"the connection to the compositor is lost"};
         return {};
     }
 

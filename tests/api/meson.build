@@ -13,4 +13,5 @@ if has_wayland and wayland_test_deps[0].found() and wayland_test_deps[1].found()
   api_test_sources += files('compositor.cpp', 'wayland_test.cpp')
 endif
 
-test('api', executable('api_test', api_test_sources, dependencies: api_test_deps), depends: egl_vendor, timeout: 300)
+test('api', executable('api_test', api_test_sources, dependencies: api_test_deps), depends: [egl_vendor, jit_helper],
+     timeout: 300)
