@@ -5,6 +5,7 @@ api_test_sources = files(
   'egl_test.cpp',
   'fixture.cpp',
   'program_test.cpp',
+  'raster_test.cpp',
 )
 
 wayland_test_deps = [dependency('wayland-server', required: false), dependency('wayland-egl', required: false)]
