@@ -85,14 +85,13 @@ bool is_verbatim(Channel channel) {
 }
 
 uint32_t decode(Channel channel, bool srgb, uint32_t raw) {
-    if (is_verbatim(channel) || channel.kind == ChannelKind::uint) return raw;
+    if (channel.kind == ChannelKind::uint) return raw;
     if (channel.kind == ChannelKind::sint) return sign_extend(raw, channel.bits);
     const auto value = static_cast<float>(to_real(channel, raw));
     return std::bit_cast<uint32_t>(srgb ? srgb_to_linear(value) : value);
 }
 
 uint32_t encode(Channel channel, bool srgb, uint32_t word) {
-    if (is_verbatim(channel)) return word;
     if (channel.kind == ChannelKind::uint) return std::min(word, low_bits(channel.bits));
     if (channel.kind == ChannelKind::sint) {
         const auto largest = static_cast<int32_t>(low_bits(channel.bits - 1));
@@ -128,7 +127,17 @@ void unpack_colors(const FormatInfo& format, const std::byte* texels, std::span<
         if (!channel) continue;
         const Field field(format, channel);
         const bool srgb = format.srgb && c < 3;
-        for (size_t i = 0; i < colors.size(); ++i) colors[i][c] = decode(channel, srgb, field.get(texels, i));
+        const auto each = [&](auto convert) {
+            for (size_t i = 0; i < colors.size(); ++i) colors[i][c] = convert(field.get(texels, i));
+        };
+        if (is_verbatim(channel)) {
+            each([](uint32_t raw) { return raw; });
+        } else if (channel.kind == ChannelKind::unorm && channel.bits <= 16 && !srgb) {
+            const auto largest = static_cast<float>(low_bits(channel.bits));
+            each([=](uint32_t raw) { return std::bit_cast<uint32_t>(static_cast<float>(raw) / largest); });
+        } else {
+            each([=](uint32_t raw) { return decode(channel, srgb, raw); });
+        }
     }
 }
 
@@ -147,7 +156,9 @@ void pack_colors(const FormatInfo& format, std::span<const Rgba> colors, std::by
         if (!channel) continue;
         const Field field(format, channel);
         const bool srgb = format.srgb && c < 3;
-        for (size_t i = 0; i < colors.size(); ++i) field.set(texels, i, encode(channel, srgb, colors[i][c]));
+        const bool verbatim = is_verbatim(channel);
+        for (size_t i = 0; i < colors.size(); ++i)
+            field.set(texels, i, verbatim ? colors[i][c] : encode(channel, srgb, colors[i][c]));
     }
 }
 

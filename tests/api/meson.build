@@ -4,7 +4,9 @@ api_test_sources = files(
   'draw_test.cpp',
   'egl_test.cpp',
   'fixture.cpp',
+  'framebuffer_test.cpp',
   'program_test.cpp',
+  'texture_test.cpp',
   'raster_test.cpp',
 )
 
