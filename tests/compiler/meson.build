@@ -1,3 +1,5 @@
 subdir('backends')
 subdir('link')
 subdir('glsl')
+subdir('ir')
+subdir('passes')

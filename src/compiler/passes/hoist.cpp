@@ -2,7 +2,6 @@
 // leave an `if`, which might have spared it. Constants leave all control flow, so that they hold nothing back.
 #include <algorithm>
 
-#include "compiler/ir/scopes.h"
 #include "compiler/passes/copier.h"
 #include "compiler/passes/steps.h"
 
@@ -12,7 +11,7 @@ using namespace ir;
 
 bool hoist_invariants(Function& function) {
     struct Open {
-        uint32_t instr;         // the if or loop
+        uint32_t instr;         // the if or the loop
         uint32_t branch_depth;  // of the innermost branch, at or around this scope
     };
     std::vector<Open> open;
@@ -20,11 +19,10 @@ bool hoist_invariants(Function& function) {
     bool moved = false;
     for (uint32_t i = 0; i < function.instrs.size(); ++i) {
         const Instr& instr = function.instrs[i];
-        const uint32_t construct = instr.op == Op::else_ ? open.back().instr : i;
-        if (closes_scope(instr.op)) open.pop_back();
+        if (instr.op == Op::end_if || instr.op == Op::end_loop) open.pop_back();
         const uint32_t branch_depth = open.empty() ? 0 : open.back().branch_depth;
-        if (opens_scope(instr.op)) {
-            open.push_back({construct, instr.op == Op::loop ? branch_depth : static_cast<uint32_t>(open.size() + 1)});
+        if (instr.op == Op::if_ || instr.op == Op::loop) {
+            open.push_back({i, instr.op == Op::loop ? branch_depth : static_cast<uint32_t>(open.size() + 1)});
         }
 
         uint32_t depth = open.size();

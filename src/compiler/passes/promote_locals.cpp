@@ -19,7 +19,7 @@ using namespace ir;
 
 constexpr uint32_t none = ~0U;
 constexpr uint64_t max_elements = 1 << 20;
-constexpr int64_t base_budget = 1 << 18, budget_per_instr = 8;
+constexpr int64_t base_budget = 1 << 18, budget_per_instr = 4;
 
 bool is_access(const Instr& instr) { return instr.op == Op::load_local || instr.op == Op::store_local; }
 
@@ -104,6 +104,8 @@ private:
                 construct_of_[i] = constructs_.size();
                 constructs_.emplace_back();
             }
+            // What earlier runs have spent.
+            if (closes_scope(instr.op) || instr.op == Op::break_if) budget_ -= instr.operand_count;
             if (instr.op == Op::break_if) ++construct(scopes_.loop_of(i)).exits;
             if (!is_access(instr) || first_element_[instr.immediate] == none) continue;
             if (Variable* variable = variable_of(instr)) {
