@@ -45,6 +45,7 @@ bool has_base(Op op) { return op >= Op::read && op <= Op::store_block; }
 bool has_right_operand_count(const Instr& instr) {
     const OpInfo& row = info(instr.op);
     if (row.operands != OpInfo::many) return instr.operand_count == row.operands;
+    if (instr.op == Op::read_window) return instr.operand_count == 3 + instr.result_count;
     const uint32_t address = has_base(instr.op) ? 2 : 1;
     switch (immediate_of(instr.op)) {
     case Immediate::texture_access:

@@ -12,6 +12,7 @@ namespace {
 using namespace ir;
 
 constexpr uint32_t none = ~0U;
+constexpr uint32_t window_operands = 3;  // of read_window, before its indices
 
 class DeadCode {
 public:
@@ -52,7 +53,10 @@ public:
             if (instr.op == Op::load_local || instr.op == Op::store_local)
                 instr.immediate = new_locals_[instr.immediate];
             if (info(instr.op).is(OpInfo::control)) {
-                copy_control(copier, instr, i);
+                const uint32_t conditions = instr.op == Op::if_ || instr.op == Op::break_if;
+                copy_live(copier, instr, function_.instrs[receiver(instr.op, i)], conditions);
+            } else if (instr.op == Op::read_window) {
+                copy_live(copier, instr, instr, window_operands);
             } else if (info(instr.op).results == OpInfo::many) {
                 copy_load(copier, instr);
             } else {
@@ -94,6 +98,8 @@ private:
             for (uint32_t exit = previous_[at]; exit != none; exit = previous_[exit]) need_instr(exit);
         } else if (instr.op == Op::if_ || instr.op == Op::break_if) {
             need_operand(at, 0);
+        } else if (instr.op == Op::read_window) {
+            for (uint32_t i = 0; i < window_operands; ++i) need_operand(at, i);
         } else if (!closes_scope(instr.op)) {
             for (const Value operand : function_.operands(instr)) need_value(operand);
         }
@@ -113,6 +119,8 @@ private:
         if (instr.op == Op::loop || instr.op == Op::end_if) {
             need_operand(at, nth);
             need_operand(instr.op == Op::loop ? scopes_.end(at) : scopes_.of(at), nth);
+        } else if (instr.op == Op::read_window) {
+            need_operand(at, window_operands + nth);
         } else if (instr.op == Op::end_loop) {
             for (uint32_t exit = previous_[scopes_.of(at)]; exit != none; exit = previous_[exit])
                 need_operand(exit, nth + 1);
@@ -128,13 +136,12 @@ private:
         return op == Op::break_if ? scopes_.end(scopes_.loop_of(at)) : at;
     }
 
-    void copy_control(Copier& copier, const Instr& instr, uint32_t at) const {
-        const Instr& taker = function_.instrs[receiver(instr.op, at)];
-        const uint32_t conditions = instr.op == Op::if_ || instr.op == Op::break_if;
+    // After the `fixed` operands comes one for each result of `taker`.
+    void copy_live(Copier& copier, const Instr& instr, const Instr& taker, uint32_t fixed) const {
         std::vector<Value>& operands = copier.operands(instr);
-        uint32_t kept = conditions;
-        for (uint32_t i = conditions; i < operands.size(); ++i) {
-            if (is_live(taker, i - conditions)) operands[kept++] = operands[i];
+        uint32_t kept = fixed;
+        for (uint32_t i = fixed; i < operands.size(); ++i) {
+            if (is_live(taker, i - fixed)) operands[kept++] = operands[i];
         }
         copier.add(instr.op, Values(operands.data(), kept));
         for (uint32_t i = 0; i < instr.result_count; ++i) {

@@ -126,6 +126,7 @@ void lower_alu(Function& function) {
         if (result == Value::none) result = Generic(builder, width).expand(instr.op, operands.front(), operands.back());
         rewriter.replace({result});
     });
+    remove_dead_code(function);
     check_after("lower_alu", function);
 }
 

@@ -39,9 +39,15 @@ public:
         find_accesses();
         bool any = false;
         for (uint32_t local = 0; local < first_element_.size(); ++local) {
-            if (budget_ < 0) first_element_[local] = none;
-            if (first_element_[local] == none) continue;
-            for (uint32_t i = 0; i < function_.locals[local].length; ++i) any |= place(first_element_[local] + i);
+            const uint32_t first = first_element_[local];
+            if (first == none) continue;
+            bool accessed = false;
+            for (uint32_t i = 0; i < function_.locals[local].length && budget_ >= 0; ++i) accessed |= place(first + i);
+            if (budget_ < 0) {
+                give_up_from(local);
+                return any;
+            }
+            any |= accessed;
         }
         return any || beyond_end_;
     }
@@ -141,6 +147,13 @@ private:
             }
         }
         return true;
+    }
+
+    void give_up_from(uint32_t local) {
+        for (Construct& around : constructs_) {
+            while (!around.carried.empty() && around.carried.back() >= first_element_[local]) around.carried.pop_back();
+        }
+        for (; local < first_element_.size(); ++local) first_element_[local] = none;
     }
 
     void replace_access(const Instr& instr) {

@@ -119,6 +119,17 @@ TEST(DeadCode, TrimsLoadsLoopsAndLocals) {
         %old = atomic_storage[0 add] %count, %c)"));
 }
 
+TEST(DeadCode, DropsAWindowsIndexWithItsResult) {
+    Function function = parse("%a, %b, %c = read_window 0:b64, 0, 32, 1, 8, 9\nstore_output %b");
+    EXPECT_TRUE(remove_dead_code(function));
+    EXPECT_EQ(to_string(function), normalize("%b = read_window 0:b64, 0, 32, 8\nstore_output %b"));
+}
+
+TEST(Hoist, TakesAConstantOutOfAnElse) {
+    expect(hoist_invariants, "if %c\nelse\nloop\n%a = fmul %x, 3.0\nstore_shared 0, %a\nend_loop\nend_if",
+           "if %c\nelse\n%a = fmul %x, 3.0\nloop\nstore_shared 0, %a\nend_loop\nend_if");
+}
+
 TEST(FlattenIfs, SelectsAndGuardsTheDiscard) {
     expect(optimize, R"(
         if %c
