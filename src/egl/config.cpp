@@ -51,7 +51,8 @@ constexpr std::array default_criteria = std::to_array<Criterion>({
     {EGL_NATIVE_VISUAL_ID, Match::ignored},
     {EGL_NATIVE_VISUAL_TYPE, Match::ignored},  // as there are no native visuals
     {EGL_RED_SIZE, Match::at_least, 0},
-    {EGL_RENDERABLE_TYPE, Match::mask, EGL_OPENGL_ES_BIT},
+    // But for this one, which is OpenGL ES 1 there. No config has that, and GTK, among others, leaves it unset.
+    {EGL_RENDERABLE_TYPE, Match::mask, 0},
     {EGL_SAMPLE_BUFFERS, Match::at_least, 0},
     {EGL_SAMPLES, Match::at_least, 0},
     {EGL_STENCIL_SIZE, Match::at_least, 0},

@@ -65,7 +65,7 @@ struct Request {
         return major == 1 ? EGL_OPENGL_ES_BIT : major == 2 ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_ES3_BIT;
     }
 
-    Outcome<gl::Api> choose_api(const pipe::Device& device) const {
+    Outcome<gl::Api> choose_api() const {
         if (es) return gl::Api::es;
         if (desc.version >= 32) {
             if (profile == EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT) return gl::Api::core;
@@ -74,9 +74,10 @@ struct Request {
         }
         if (desc.forward_compatible && desc.version < 30)
             return error(EGL_BAD_MATCH, "forward compatibility begins with OpenGL 3.0");
-        // 3.1 has no profiles, and may come with or without what 3.0 deprecated.
+        // The specification lets only a core profile stand in for 3.1. That version has no profiles, but a program that
+        // names the compatibility profile all the same is about to use it.
         const bool core =
-            desc.forward_compatible || (desc.version == 31 && gl::max_version(device, gl::Api::compatibility) < 31);
+            desc.forward_compatible || (desc.version == 31 && profile != EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT);
         return core ? gl::Api::core : gl::Api::compatibility;
     }
 };
@@ -92,7 +93,7 @@ Outcome<gl::ContextDesc> describe_context(const pipe::Device& device, const std:
     if (!request.version_exists() || request.renderable_bit() == EGL_OPENGL_ES_BIT) return unsupported("driver");
     if (config && !(config->apis & request.renderable_bit())) return unsupported("config");
     request.desc.version = request.major * 10 + request.minor;
-    request.desc.api = TRY(request.choose_api(device));
+    request.desc.api = TRY(request.choose_api());
     if (request.desc.version > gl::max_version(device, request.desc.api)) return unsupported("driver");
     return request.desc;
 }

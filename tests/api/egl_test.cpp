@@ -19,7 +19,7 @@ EGLint config_value(EGLConfig config, EGLint name) {
 }
 
 EGLConfig first_config(List attributes) {
-    attributes.insert(attributes.begin(), {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT});
+    attributes.insert(attributes.begin(), {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT});
     EGLConfig config = nullptr;
     EGLint count = 0;
     EXPECT_TRUE(eglChooseConfig(display(), ended(attributes).data(), &config, 1, &count));
@@ -109,6 +109,7 @@ TEST(EglConfig, IsChosenByTheRulesOfTheSpecification) {
                   (List{each.red, each.buffer, each.depth, each.samples}));
     }
     EXPECT_EQ(first_config({EGL_SURFACE_TYPE, EGL_WINDOW_BIT}), nullptr);
+    EXPECT_EQ(first_config({EGL_RENDERABLE_TYPE, EGL_OPENGL_ES_BIT}), nullptr);
 }
 
 TEST(EglContext, IsRefusedWithTheSpecifiedError) {

@@ -96,7 +96,7 @@ private:
     int open_braces_ = 0;
 };
 
-const Preprocessor::Directive Preprocessor::directives[] = {
+constinit const Preprocessor::Directive Preprocessor::directives[] = {
     {"define", &Preprocessor::on_define},       {"undef", &Preprocessor::on_undef},
     {"if", &Preprocessor::on_if, true},         {"ifdef", &Preprocessor::on_if, true},
     {"ifndef", &Preprocessor::on_if, true},     {"elif", &Preprocessor::on_elif, true},
