@@ -262,10 +262,9 @@ void Recorder::update_raster(const pipe::DrawState& state) {
     raster.reject_codes = planes | outcode::sides;
     raster.clip_codes = planes | outcode::guard_band;
     raster.multisample = framebuffer_.samples > 1 && raster.state.multisample;
-    // A float near 1 has 23 bits after the point, whatever the format holds.
+    // Two steps of the format, as rounding can swallow one.
     const Channel depth = format_info(framebuffer_.depth.format).depth;
-    if (depth.kind == ChannelKind::unorm)
-        raster.depth_resolution = std::max(1 / static_cast<float>(low_bits(depth.bits)), 0x1p-23F);
+    if (depth.kind == ChannelKind::unorm) raster.depth_resolution = 2 / static_cast<float>(low_bits(depth.bits));
     call_.raster = &raster;
 }
 
