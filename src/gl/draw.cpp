@@ -37,10 +37,21 @@ Status check_known_count(const Context& context) {
     return {};
 }
 
+// How many vertices there are once no two primitives share one.
+uint64_t separate_vertices(GLenum mode, uint64_t count) {
+    switch (mode) {
+    case GL_POINTS: return count;
+    case GL_LINES: return count - count % 2;
+    case GL_LINE_LOOP: return count < 2 ? 0 : 2 * count;
+    case GL_LINE_STRIP: return count < 2 ? 0 : 2 * (count - 1);
+    case GL_TRIANGLES: return count - count % 3;
+    default: return count < 3 ? 0 : 3 * (count - 2);
+    }
+}
+
 Status draw_into_feedback(Context& context, const DrawCall& call) {
     TRY(context.draws->prepare(call.mode));
-    const uint32_t per_primitive = call.mode == GL_POINTS ? 1 : call.mode == GL_LINES ? 2 : 3;
-    const uint64_t vertices = uint64_t{call.count - call.count % per_primitive} * call.instances;
+    const uint64_t vertices = separate_vertices(call.mode, call.count) * call.instances;
     uint64_t& room = context.feedback->object->room;
     if (vertices > room)
         return invalid_operation("the feedback buffers have room for {} vertices, not {}", room, vertices);

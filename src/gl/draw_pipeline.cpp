@@ -197,7 +197,7 @@ Status DrawPipeline::check_primitive(GLenum mode) const {
         mode = primitive_enum(shader.output_primitive);
     }
     const TransformFeedback& feedback = *context_.feedback->object;
-    if (feedback.is_capturing() && feedback.mode != (context_.is_es() ? mode : captured_primitive(mode)))
+    if (feedback.is_capturing() && feedback.mode != captured_primitive(mode))
         return invalid_operation("transform feedback captures other primitives than mode {}", mode);
     return {};
 }

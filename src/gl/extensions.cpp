@@ -133,6 +133,7 @@ constexpr Row rows[] = {
     {Ext::EXT_disjoint_timer_query, es},
     {Ext::EXT_draw_buffers, es},
     {Ext::EXT_draw_buffers2, desktop},
+    {Ext::EXT_draw_buffers_indexed, es3_up},
     {Ext::EXT_draw_elements_base_vertex, es},
     {Ext::EXT_draw_instanced, every},
     {Ext::EXT_draw_range_elements, compat},

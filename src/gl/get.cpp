@@ -154,7 +154,7 @@ Result<Value> get_indexed_state(Context& context, GLenum name, GLuint index) {
     }
     if (context.has(need::sample_mask) && name == GL_SAMPLE_MASK_VALUE) {
         TRY(check_index("mask word", index, 1));
-        return context.state->sample_mask_value;
+        return static_cast<GLint>(context.state->sample_mask_value);
     }
     const bool count = name == GL_MAX_COMPUTE_WORK_GROUP_COUNT;
     if (context.has(need::compute) && (count || name == GL_MAX_COMPUTE_WORK_GROUP_SIZE)) {

@@ -214,7 +214,10 @@ Status get_program_interface(Context& context, GLuint program, GLenum interface_
         TRY(check_property(context, interface, GL_NUM_ACTIVE_VARIABLES));
         for (const link::Block& block : interface.blocks) most = std::max(most, block.variables.size());
         return out.put(most);
-    default: return bad_enum("parameter of an interface", name);
+    default:
+        // ARB_program_interface_query has one error for every name that does not suit the interface.
+        if (context.is_desktop()) return invalid_operation("that interface has no {}", enum_name(name));
+        return bad_enum("parameter of an interface", name);
     }
 }
 
