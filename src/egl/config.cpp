@@ -108,12 +108,13 @@ public:
     }
 
     // Lowest first, by the rules of section 3.4.1.2 that tell our configs apart.
-    std::array<EGLint, 7> rank(const Config& config) const {
+    std::array<EGLint, 8> rank(const Config& config) const {
         const auto value = [&](EGLint name) { return *config.attribute(name); };
         EGLint wanted_bits = 0;
         for (const EGLint channel : {EGL_RED_SIZE, EGL_GREEN_SIZE, EGL_BLUE_SIZE, EGL_ALPHA_SIZE})
             if (wanted(channel) > 0) wanted_bits += value(channel);
-        return {value(EGL_COLOR_COMPONENT_TYPE_EXT),
+        return {value(EGL_CONFIG_CAVEAT),
+                value(EGL_COLOR_COMPONENT_TYPE_EXT),
                 -wanted_bits,
                 value(EGL_BUFFER_SIZE),
                 value(EGL_SAMPLES),
@@ -192,7 +193,9 @@ std::optional<EGLint> Config::attribute(EGLAttrib name) const {
     case EGL_MAX_PBUFFER_HEIGHT: return max_size;
     case EGL_MAX_PBUFFER_PIXELS: return std::min<int64_t>(int64_t{max_size} * max_size, INT32_MAX);
     case EGL_MAX_SWAP_INTERVAL: return 1;
-    case EGL_CONFIG_CAVEAT:  // programs pass over slow configs
+    // More bits sort first, so without the caveat a program that asks for any colour would get two bits of alpha, and
+    // miss the 8-bit fast paths of drivers and compositors. No other config may have it: programs pass over them.
+    case EGL_CONFIG_CAVEAT: return red.bits == 10 ? EGL_SLOW_CONFIG : EGL_NONE;
     case EGL_NATIVE_VISUAL_TYPE:
     case EGL_TRANSPARENT_TYPE: return EGL_NONE;
     case EGL_ALPHA_MASK_SIZE:

@@ -96,6 +96,7 @@ TEST(EglConfig, IsChosenByTheRulesOfTheSpecification) {
     } cases[] = {
         {{}, 5, 16, 0, 0},
         {{EGL_RED_SIZE, 1, EGL_GREEN_SIZE, 1, EGL_BLUE_SIZE, 1, EGL_ALPHA_SIZE, 1}, 8, 32, 0, 0},
+        {{EGL_RED_SIZE, 1, EGL_GREEN_SIZE, 1, EGL_BLUE_SIZE, 1}, 8, 24, 0, 0},
         {{EGL_BUFFER_SIZE, 24, EGL_DEPTH_SIZE, 1}, 8, 24, 16, 0},
         {{EGL_RED_SIZE, 9, EGL_STENCIL_SIZE, 1}, 10, 32, 24, 0},
         {{EGL_ALPHA_SIZE, 8, EGL_SAMPLES, 2}, 8, 32, 0, 4},
