@@ -196,6 +196,7 @@ constexpr Row rows[] = {
     {Ext::KHR_robustness, every},
     {Ext::MESA_shader_integer_functions, desktop},
     {Ext::NV_conditional_render, desktop},
+    {Ext::NV_fbo_color_attachments, es},
     {Ext::OES_EGL_image, every},
     {Ext::OES_EGL_image_external, es},
     {Ext::OES_EGL_image_external_essl3, es3_up},

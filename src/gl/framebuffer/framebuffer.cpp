@@ -15,6 +15,9 @@ bool is_attachment_complete(const Context& context, const Attachment& attachment
     const FormatInfo& format = image->format->info();
     if (index == Framebuffer::depth) return static_cast<bool>(format.depth);
     if (index == Framebuffer::stencil) return static_cast<bool>(format.stencil);
+    // The extensions that let ES make these two from an unsized format do not make them renderable.
+    const GLenum effective = image->format->name;
+    if (image->requested == GL_RGBA && (effective == GL_RGBA32F || effective == GL_RGB10_A2)) return false;
     return format.is_color() && is_renderable(context, *image->format);
 }
 

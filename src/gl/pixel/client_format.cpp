@@ -208,6 +208,10 @@ Result<const InternalFormat&> check_upload(const Context& context, const Interna
     return internal;
 }
 
+const InternalFormat& es_default_format(const InternalFormat& unsized) {
+    return internal_format(find(es_unsized, unsized.name)->sized[0]);
+}
+
 GLenum natural_format(const InternalFormat& internal) {
     if (internal.format == Format::bgra8_unorm) return GL_BGRA;
     if (!internal.info().is_integer()) return internal.base == GL_INTENSITY ? GL_RED : internal.base;

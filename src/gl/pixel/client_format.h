@@ -22,6 +22,9 @@ Result<ClientFormat> client_format(const Context& context, GLenum format, GLenum
 Result<const InternalFormat&> check_upload(const Context& context, const InternalFormat& internal,
                                            const ClientFormat& pixels);
 
+// What an unsized format becomes in ES when no type says otherwise.
+const InternalFormat& es_default_format(const InternalFormat& unsized);
+
 // Colour for colour, integers for integers, and depth or stencil for a format that has it.
 Status check_same_kind(const InternalFormat& internal, const ClientFormat& pixels);
 

@@ -17,6 +17,7 @@ constexpr Need legacy = need::compatibility;
 constexpr Need not_core{.gl = 10, .es = 20, .compatibility = true};
 constexpr Need legacy_es{.gl = 10, .extension = Ext::EXT_texture_storage, .compatibility = true};
 constexpr Need norm16{.gl = 10, .extension = Ext::EXT_texture_norm16};
+constexpr Need rgb10{.gl = 10, .extension = Ext::EXT_texture_type_2_10_10_10_REV};
 constexpr Need bgra{.extension = Ext::EXT_texture_format_BGRA8888};
 constexpr Need srgb{.gl = 21, .extension = Ext::EXT_sRGB};
 constexpr Need srgb_r8{.extension = Ext::EXT_texture_sRGB_R8};
@@ -97,7 +98,7 @@ constexpr InternalFormat table[] = {
     {GL_R3_G3_B2,           GL_RGB,  b5g6r5_unorm,   desktop},
     {GL_RGB4,               GL_RGB,  b5g6r5_unorm,   desktop},
     {GL_RGB5,               GL_RGB,  b5g6r5_unorm,   desktop},
-    {GL_RGB10,              GL_RGB,  rgb10x2_unorm,  desktop, never, u1010102},
+    {GL_RGB10,              GL_RGB,  rgb10x2_unorm,  rgb10, never, u1010102},
     {GL_RGB12,              GL_RGB,  rgbx16_unorm,   desktop},
     {GL_RGBA2,              GL_RGBA, a4b4g4r4_unorm, desktop},
     {GL_RGBA12,             GL_RGBA, rgba16_unorm,   desktop},

@@ -87,18 +87,19 @@ Format choose_storage(const pipe::Device& device, const InternalFormat& format, 
     };
     const Format wanted = format.is_compressed() ? decoded_format(format.format) : format.format;
     if (works(wanted)) return wanted;
+    // Its nine bits are all mantissa.
+    const FormatInfo& least = format_info(wanted == Format::rgb9e5_float ? Format::rgbx16_float : wanted);
     Format best = Format::none;
     for (const Format candidate : all<Format>) {
         const FormatInfo& info = format_info(candidate);
-        if (holds(info, format_info(wanted)) && (best == Format::none || info.bytes < format_info(best).bytes) &&
-            works(candidate))
+        if (holds(info, least) && (best == Format::none || info.bytes < format_info(best).bytes) && works(candidate))
             best = candidate;
     }
     return best;
 }
 
 Channel stored_component(const InternalFormat& format, Format storage, Component component) {
-    const FormatInfo& info = format_info(storage);
+    const FormatInfo& info = format.info().layout == Layout::shared_exponent ? format.info() : format_info(storage);
     const bool luminance = format.base == GL_LUMINANCE || format.base == GL_LUMINANCE_ALPHA;
     switch (component) {
     case Component::depth: return format.info().depth ? info.depth : Channel{};

@@ -62,6 +62,12 @@ private:
     std::vector<std::byte> copy_;
 };
 
+class DepthClamp final : public TexelFilter {
+    void depths(std::span<double> depths) const override {
+        for (double& depth : depths) depth = depth > 0 ? std::min(depth, 1.0) : 0;
+    }
+};
+
 }  // namespace
 
 Result<ClientMemory> client_memory(Context& context, Direction direction, const void* pointer, uint64_t size,
@@ -143,9 +149,11 @@ void write_image(Context& context, const Image& to, const Region& region, const 
         const bool everything = clipped->inside.size == to.size && desc.levels == 1 && desc.depth == to.layers();
         access |= everything ? pipe::Access::discard_all : pipe::Access::discard_range;
     }
+    const DepthClamp clamp;
+    const TexelFilter* filter = context.pixels->transfer;
+    if (!filter && to.texel_info().depth.kind == ChannelKind::floating) filter = &clamp;
     const MappedImage target(context, to, clipped->inside, access);
-    unpack_pixels(context, from, {clipped->skipped, clipped->inside.size}, to.texel_info(), target.pixels(),
-                  context.pixels->transfer);
+    unpack_pixels(context, from, {clipped->skipped, clipped->inside.size}, to.texel_info(), target.pixels(), filter);
 }
 
 void read_image(Context& context, const Image& from, const Region& region, const ClientImage& to,

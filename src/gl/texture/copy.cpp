@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gl/framebuffer/framebuffer.h"
+#include "gl/pixel/client_format.h"
 #include "gl/texture/specify.h"
 
 namespace tepui::gl {
@@ -56,7 +57,7 @@ Result<const InternalFormat&> effective_format(Context& context, const InternalF
     if (context.is_desktop() || !format.is(InternalFormat::unsized)) return format;
     if (TRY(readable_image(context, Aspect::color)).component(Component::red).bits > 8)
         return invalid_operation("an unsized format holds at most 8 bits of each component");
-    return *internal_format_of(format.format);
+    return es_default_format(format);
 }
 
 Status copy_tex_image(Context& context, unsigned axes, GLenum target, GLint level, GLenum internal, GLint x, GLint y,

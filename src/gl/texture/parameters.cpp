@@ -148,7 +148,7 @@ Result<Value> get_level(const Context& context, const Texture& texture, const Te
     case GL_TEXTURE_DEPTH: return image.outer_size()[2];
     case GL_TEXTURE_INTERNAL_FORMAT:
         return image.format && image.format->is(InternalFormat::generic) ? image.format->base : image.requested;
-    case GL_TEXTURE_SHARED_SIZE: return image.stored == Format::rgb9e5_float ? 5 : 0;
+    case GL_TEXTURE_SHARED_SIZE: return image.format && image.format->name == GL_RGB9_E5 ? 5 : 0;
     case GL_TEXTURE_SAMPLES: return image.samples;
     case GL_TEXTURE_FIXED_SAMPLE_LOCATIONS: return image.fixed_sample_locations;
     case GL_TEXTURE_COMPRESSED: return compressed;
