@@ -32,6 +32,10 @@ protected:
 
         ASSERT_TRUE(eglInitialize(egl, nullptr, nullptr));
         config = choose_config(egl, GetParam());
+        make_window_current();
+    }
+
+    void make_window_current() {
         surface = eglCreatePlatformWindowSurface(egl, config, window, nullptr);
         const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 2, EGL_NONE};
         eglBindAPI(EGL_OPENGL_ES_API);
@@ -85,6 +89,20 @@ TEST_P(Wayland, ShowsGlsFirstRowAtTheBottom) {
     draw_quad(-1, -1, 1, 0);
     const Frame frame = swap();
     EXPECT_EQ(frame.format, WL_SHM_FORMAT_ARGB8888);
+    EXPECT_EQ(frame.pixels, (Words{argb_red, argb_blue}));
+}
+
+TEST_P(Wayland, FillsThePaddingOfAnOpaqueWindow) {
+    const EGLint wanted[] = {EGL_BUFFER_SIZE, 24, EGL_SAMPLES, GetParam(), EGL_NONE};
+    EGLint count = 0;
+    ASSERT_TRUE(eglChooseConfig(egl, wanted, &config, 1, &count));
+    eglDestroySurface(egl, surface);
+    make_window_current();
+    clear_to({255, 0, 0, 0});
+    glUseProgram(make_program("out vec4 color; void main() { color = vec4(0, 0, 1, 0); }"));
+    draw_quad(-1, -1, 1, 0);
+    const Frame frame = swap();
+    EXPECT_EQ(frame.format, WL_SHM_FORMAT_XRGB8888);
     EXPECT_EQ(frame.pixels, (Words{argb_red, argb_blue}));
 }
 

@@ -199,6 +199,9 @@ aux::Words output_color(const ColorOutput& output, const std::function<aux::Word
             words[i] = (words[i] & written) | (old[i] & ~written);
         }
     }
+    // Compositors copy a window's padding to where it counts as alpha, such as a screenshot.
+    if (const uint32_t padding = ~word_mask(format, channel_mask(format), 0); format.bytes == 4 && padding)
+        words[0] = words[0] | padding;
     return words;
 }
 
