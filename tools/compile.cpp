@@ -39,7 +39,7 @@ struct Source {
 // The shaders of one program, or of one program each.
 struct Job {
     std::vector<Source> sources;
-    bool separate = false;
+    bool separate = false, separable = false;
 };
 
 Result<std::string> read_file(const std::string& path) {
@@ -99,6 +99,7 @@ Result<Job> parse_shader_test(const std::string& path, std::string_view text) {
         } else if (in_requirements) {
             version = required_version(line).value_or(version);
             job.separate |= line == "SSO ENABLED";
+            job.separable |= line == "SEPARABLE PROGRAM ENABLED";
         } else if (in_shader) {
             std::string& source = job.sources.back().text;
             if (line.starts_with("#version")) {
@@ -140,7 +141,7 @@ bool build(std::span<const Source> sources, bool separable, bool emit_ir) {
 }
 
 bool run(const Job& job, bool emit_ir) {
-    if (!job.separate) return build(job.sources, false, emit_ir);
+    if (!job.separate) return build(job.sources, job.separable, emit_ir);
     bool success = true;
     for (const Source& source : job.sources) success &= build({&source, 1}, true, emit_ir);
     return success;

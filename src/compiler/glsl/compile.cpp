@@ -55,7 +55,8 @@ void size_block_members(Context& context) {
         const bool is_buffer = variable->mode == Mode::buffer;
         for (const ir::Member& member : block->members.first(block->members.size() - is_buffer)) {
             if (!member.type->is_unsized()) continue;
-            set_length(member.type, std::max(context.implicit_lengths[member.type], 1U));
+            set_length(member.type, std::max<uint32_t>(context.implicit_lengths[member.type], !is_buffer));
+            editable(member.type).implicit_length = true;
             editable(block).scalars = std::min<uint64_t>(uint64_t{block->scalars} + member.type->scalars, UINT32_MAX);
         }
         for (uint32_t pass = block->depth; pass < variable->type->depth; ++pass)

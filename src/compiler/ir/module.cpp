@@ -32,16 +32,24 @@ const char* compare_members(const Type* a, const Type* b, bool precision) {
     return nullptr;
 }
 
-// An array without a size takes that of the other declaration, which must hold its highest index.
-bool unify_types(Symbol& into, const Symbol& other) {
-    const Type *a = into.type, *b = other.type;
-    if (!a->is_array() || !b->is_array() || (!into.implicitly_sized && !other.implicitly_sized)) return same_type(a, b);
-    if (!same_type(a->element, b->element)) return false;
-    if ((!into.implicitly_sized && b->length > a->length) || (!other.implicitly_sized && a->length > b->length))
-        return false;
-    if (b->length > a->length) into.type = b;
-    into.implicitly_sized = into.implicitly_sized && other.implicitly_sized;
-    return true;
+// An array declared without a length takes that of the other declaration, which must hold its highest index. The result
+// is null if the types differ otherwise.
+const Type* unify_types(const Type* a, const Type* b, Arena& arena) {
+    if (a->is_array() && b->is_array()) {
+        const Type* element = unify_types(a->element, b->element, arena);
+        const uint32_t length = std::max(a->length, b->length);
+        if (!element || (a->length < length && !a->implicit_length) || (b->length < length && !b->implicit_length))
+            return nullptr;
+        return array_type(arena, element, length, a->implicit_length && b->implicit_length);
+    }
+    if (!a->is_block() || !b->is_block() || a->members.size() != b->members.size())
+        return same_type(a, b) ? a : nullptr;
+    std::vector<Member> members(a->members.begin(), a->members.end());
+    for (size_t i = 0; i < members.size(); ++i) {
+        members[i].type = unify_types(members[i].type, b->members[i].type, arena);
+        if (!members[i].type || members[i].name != b->members[i].name) return nullptr;
+    }
+    return block_type(arena, a->name, members, a->packing);
 }
 
 bool unify_number(int32_t& into, int32_t other) {
@@ -82,10 +90,11 @@ std::string describe(const Symbol& symbol) {
                        symbol.link_name());
 }
 
-Result<void> unify(Symbol& into, const Symbol& other, uint16_t es_version) {
+Result<void> unify(Symbol& into, const Symbol& other, uint16_t es_version, Arena& arena) {
     if (into.storage != other.storage)
         return Failure{fmt::format("{} is also declared as {}", describe(into), describe(other))};
-    if (!unify_types(into, other)) {
+    const Type* type = unify_types(into.type, other.type, arena);
+    if (!type) {
         const std::string a = to_string(into.type), b = to_string(other.type);
         if (a == b) return Failure{fmt::format("{} is declared with different members", describe(into))};
         return Failure{fmt::format("{} is declared as both {} and {}", describe(into), a, b)};
@@ -94,6 +103,7 @@ Result<void> unify(Symbol& into, const Symbol& other, uint16_t es_version) {
     if (into.initializer.empty()) into.initializer = other.initializer;
     if (!other.initializer.empty() && !std::ranges::equal(into.initializer, other.initializer)) what = "initialisers";
     if (what) return Failure{fmt::format("{} is declared with different {}", describe(into), what)};
+    into.type = type;
     into.used |= other.used;
     into.assigned |= other.assigned;
     into.redeclared |= other.redeclared;

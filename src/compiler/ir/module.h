@@ -22,7 +22,6 @@ struct Symbol {
     bool used = false;      // the text refers to it, reachably or not
     bool assigned = false;  // the text writes it
     bool redeclared = false;
-    bool implicitly_sized = false;          // the array is as long as its highest index needs
     std::span<const uint32_t> initializer;  // of a uniform, flattened
 
     bool is_block() const { return type->without_arrays()->is_block(); }
@@ -34,8 +33,8 @@ struct Symbol {
 std::string describe(const Symbol& symbol);
 
 // Joins two declarations of one name, from shaders of one stage or, for uniforms and buffers, of any. `es_version` is
-// zero on the desktop. `into` may come to refer to the other's type and initialiser.
-Result<void> unify(Symbol& into, const Symbol& other, uint16_t es_version);
+// zero on the desktop. `into` may come to refer to the other's type and initialiser, and to the arena.
+Result<void> unify(Symbol& into, const Symbol& other, uint16_t es_version, Arena& arena);
 
 // Whether an interface that does not say is interpolated as one that does.
 constexpr Interpolation effective(Interpolation interpolation) {
@@ -61,6 +60,17 @@ constexpr std::string_view framebuffer_height_name = "gl_FramebufferHeightTEPUI"
 // in all. They come on top of StageLimits::constant_components.
 constexpr uint32_t max_table_words = 1024;
 
+// How shaders treat the block gl_PerVertex on one side of a stage.
+struct PerVertex {
+    uint32_t members = 0;  // a mask of those in its redeclaration, by the front end's numbers; zero without one
+    bool used = false;
+
+    // All that use it must redeclare it alike, or none.
+    bool agrees_with(PerVertex other) const {
+        return members == other.members || (members == 0 && !used) || (other.members == 0 && !other.used);
+    }
+};
+
 // Until it is linked, the shader's instructions name symbols, not slots and bindings:
 //
 //     inputs and outputs     the immediate is a Reference to a scalar
@@ -74,7 +84,8 @@ struct Module {
 
     uint16_t version = 110;  // the highest of the stage's shaders
     bool es = false;
-    bool redeclares_per_vertex_in = false, redeclares_per_vertex_out = false;
+    bool invariant_all = false;  // by the pragma
+    PerVertex per_vertex_in, per_vertex_out;
 };
 
 }  // namespace tepui::ir

@@ -149,8 +149,9 @@ const Type* atomic_counter_type() { return &types[void_index + 1]; }
 const Type* void_type() { return &types[void_index]; }
 std::span<const Type> predefined_types() { return types; }
 
-const Type* array_type(Arena& arena, const Type* element, uint32_t length) {
+const Type* array_type(Arena& arena, const Type* element, uint32_t length, bool implicit_length) {
     return arena.make<Type>(Type{.base = BaseType::array,
+                                 .implicit_length = implicit_length,
                                  .contents = static_cast<uint16_t>(element->contents | Type::bit(BaseType::array)),
                                  .depth = static_cast<uint16_t>(element->depth + 1),
                                  .length = length,
@@ -169,7 +170,8 @@ const Type* block_type(Arena& arena, std::string_view name, std::span<const Memb
 }
 
 const Type* copy_type(Arena& arena, const Type* type) {
-    if (type->is_array()) return array_type(arena, copy_type(arena, type->element), type->length);
+    if (type->is_array())
+        return array_type(arena, copy_type(arena, type->element), type->length, type->implicit_length);
     if (!type->is_struct() && !type->is_block()) return type;
     const std::span<Member> members = arena.copy(type->members);
     for (Member& member : members) {

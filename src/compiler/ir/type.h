@@ -87,6 +87,7 @@ struct Type {
     BaseType base = BaseType::none;
     uint8_t rows = 0, columns = 0;  // a scalar is 1 x 1 and a vector has one column; zero for every other type
     Packing packing = Packing::shared;
+    bool implicit_length = false;  // the array was declared without one, and is as long as its highest index needs
     TextureShape texture;
     uint16_t contents = 0;  // bit(BaseType) of this type and of every type within it
     uint16_t depth = 0;     // how deeply arrays, structures and blocks nest
@@ -139,7 +140,7 @@ const Type* void_type();
 std::span<const Type> predefined_types();
 
 // These copy names and members into the arena, but not the types that they refer to.
-const Type* array_type(Arena& arena, const Type* element, uint32_t length);
+const Type* array_type(Arena& arena, const Type* element, uint32_t length, bool implicit_length = false);
 const Type* struct_type(Arena& arena, std::string_view name, std::span<const Member> members);
 const Type* block_type(Arena& arena, std::string_view name, std::span<const Member> members, Packing packing);
 

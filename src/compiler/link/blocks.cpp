@@ -32,6 +32,10 @@ Result<void> add_block(Linker& linker, const Resource& resource) {
     std::vector<Variable>& variables = storage ? linker.program.buffer_variables : linker.program.uniforms;
 
     const ir::Type* type = symbol.type->without_arrays();
+    for (const ir::Member& member : type->members.first(type->members.size() - 1)) {
+        if (member.type->is_unsized())
+            return error("`{}` needs a size, as it is not the last member of {}", member.name, describe(symbol));
+    }
     const uint64_t size = ir::Layout{type->packing}.size(type);
     const uint32_t count = symbol.type->array_elements();
     const int32_t binding = symbol.qualifiers.binding;

@@ -12,18 +12,18 @@ using ir::Storage;
 using ir::Symbol;
 using ir::Type;
 
-// Unlike those of uniforms, the structures of varyings may differ in name on the desktop.
+// Unlike those of uniforms, the structures of varyings may differ in name on the desktop. So may blocks that meet at a
+// location.
 bool types_match(const Type* a, const Type* b, bool es) {
     if (a->is_array() && b->is_array()) return a->length == b->length && types_match(a->element, b->element, es);
-    if (es || !a->is_struct() || !b->is_struct()) return ir::same_type(a, b);
+    if (es || a->base != b->base || a->members.empty()) return ir::same_type(a, b);
     return std::ranges::equal(a->members, b->members, [](const ir::Member& x, const ir::Member& y) {
         return x.name == y.name && types_match(x.type, y.type, false);
     });
 }
 
-const char* mismatch(const Program& program, const Symbol& output, const Symbol& input) {
-    const bool resizable =
-        input.implicitly_sized && output.type->is_array() && input.type->length <= output.type->length;
+const char* mismatch(const Program& program, const Symbol& output, const Symbol& input, bool invariant_all) {
+    const bool resizable = input.type->implicit_length && input.type->length <= output.type->length;
     if (resizable ? !types_match(output.type->element, input.type->element, program.es)
                   : !types_match(output.type, input.type, program.es))
         return "type";
@@ -38,7 +38,8 @@ const char* mismatch(const Program& program, const Symbol& output, const Symbol&
     }
     const ir::Qualifiers &a = output.qualifiers, &b = input.qualifiers;
     if (effective(a.interpolation) != effective(b.interpolation)) return "interpolation";
-    if (a.invariant != b.invariant && program.version < (program.es ? 300 : 420)) return "invariance";
+    if (a.invariant != b.invariant && !(invariant_all && b.invariant) && program.version < (program.es ? 300 : 420))
+        return "invariance";
     return nullptr;
 }
 
@@ -47,25 +48,33 @@ Result<void> check_builtin_invariance(const LinkedStage& producer, const LinkedS
     for (const auto& [output, input] : {std::pair("gl_Position", "gl_FragCoord"), {"gl_PointSize", "gl_PointCoord"}}) {
         const Symbol* from = producer.find_builtin(output, Storage::output);
         const Symbol* to = consumer.find_builtin(input, Storage::input);
-        if (to && to->qualifiers.invariant && !(from && from->qualifiers.invariant))
+        if (to && to->qualifiers.invariant && !producer.module.invariant_all && !(from && from->qualifiers.invariant))
             return error("`{}` is invariant, but `{}` is not", input, output);
     }
     return {};
 }
 
-Result<void> check_per_vertex(const LinkedStage& producer, const LinkedStage& consumer) {
-    const Symbol* input = consumer.find_builtin("gl_in", Storage::input);
-    if (!input || !producer.module.redeclares_per_vertex_out || !consumer.module.redeclares_per_vertex_in) return {};
-    const size_t outputs = std::ranges::count_if(producer.module.symbols, [](const Symbol& of) {
-        return of.builtin && of.storage == Storage::output && of.redeclared;
-    });
-    const auto is_output = [&](const ir::Member& member) {
-        const Symbol* output = producer.find_builtin(member.name, Storage::output);
-        return output != nullptr && output->redeclared;
-    };
-    if (outputs == input->type->members.size() && std::ranges::all_of(input->type->members, is_output)) return {};
-    return error("the {} and the {} shader redeclare `gl_PerVertex` differently", name_of(producer.stage),
+Result<void> check_per_vertex(const Program& program, const LinkedStage& producer, const LinkedStage& consumer) {
+    if (consumer.stage == Stage::fragment) return {};
+    const ir::PerVertex output = producer.module.per_vertex_out, input = consumer.module.per_vertex_in;
+    if (program.separable && input.used && input.members == 0)
+        return error("the {} shader of a separable program must redeclare `gl_PerVertex`", name_of(consumer.stage));
+    if (output.agrees_with(input)) return {};
+    return error("the {} and the {} shader do not redeclare `gl_PerVertex` alike", name_of(producer.stage),
                  name_of(consumer.stage));
+}
+
+Result<void> check_color_interpolation(const LinkedStage& producer, const LinkedStage& consumer) {
+    for (const auto& [output, input] : {std::pair("gl_FrontColor", "gl_Color"),
+                                        {"gl_BackColor", "gl_Color"},
+                                        {"gl_FrontSecondaryColor", "gl_SecondaryColor"},
+                                        {"gl_BackSecondaryColor", "gl_SecondaryColor"}}) {
+        const Symbol* from = producer.find_builtin(output, Storage::output);
+        const Symbol* to = consumer.find_builtin(input, Storage::input);
+        if (from && to && from->assigned && to->used && from->qualifiers.interpolation != to->qualifiers.interpolation)
+            return error("`{}` and `{}` differ in interpolation", output, input);
+    }
+    return {};
 }
 
 }  // namespace
@@ -90,7 +99,8 @@ Result<std::vector<uint32_t>> match_interfaces(const Linker& linker, const Linke
                                                const LinkedStage& consumer) {
     const Program& program = linker.program;
     if (program.es) TRY(check_builtin_invariance(producer, consumer));
-    TRY(check_per_vertex(producer, consumer));
+    TRY(check_per_vertex(program, producer, consumer));
+    TRY(check_color_interpolation(producer, consumer));
 
     // The first map is of variables and the second of blocks.
     std::array<std::unordered_map<std::string_view, uint32_t>, 2> by_name;
@@ -115,7 +125,7 @@ Result<std::vector<uint32_t>> match_interfaces(const Linker& linker, const Linke
                          name_of(consumer.stage), name_of(producer.stage));
         }
         const Symbol& output = producer.module.symbols[sources[i]];
-        if (const char* what = mismatch(program, output, input))
+        if (const char* what = mismatch(program, output, input, producer.module.invariant_all))
             return error("{} of the {} shader and {} of the {} shader differ in {}", describe(output),
                          name_of(producer.stage), describe(input), name_of(consumer.stage), what);
         if (!program.es && program.version <= 120 && consumer.uses[i].active && !output.assigned)

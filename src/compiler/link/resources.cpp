@@ -110,7 +110,8 @@ Result<void> join_resources(Linker& linker) {
             if (index == linker.resources.size()) {
                 linker.resources.push_back({symbol});
             } else {
-                TRY(ir::unify(linker.resources[index].symbol, symbol, linker.program.es ? linker.program.version : 0));
+                TRY(ir::unify(linker.resources[index].symbol, symbol, linker.program.es ? linker.program.version : 0,
+                              stage.module.arena));
             }
             linker.resources[index].uses.push_back(&stage.uses[i]);
             if (stage.uses[i].active) linker.resources[index].active_in |= bit(stage.stage);

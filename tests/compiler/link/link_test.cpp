@@ -43,6 +43,11 @@ TEST(Link, RefusesWhatTheSpecificationsDo) {
         {"is not an output", {vertex(main), fragment("in vec4 v; void main() { gl_FragColor = v; }")}},
         {"differ in type", {vertex("out vec3 v;" + main), fragment("in vec4 v;" + main)}},
         {"differ in interpolation", {vertex("flat out vec4 v;" + main), fragment("in vec4 v;" + main)}},
+        {"`gl_BackColor` and `gl_Color` differ",
+         {vertex("void main() { gl_BackColor = vec4(1); }"),
+          fragment("flat in vec4 gl_Color; void main() { gl_FragColor = gl_Color; }")}},
+        {"`gl_PerVertex` alike",
+         {vertex("out gl_PerVertex { vec4 gl_Position; };" + main), vertex("void f() { gl_PointSize = 1.; }")}},
         {"no input primitive", {vertex(main), geometry("layout(points, max_vertices = 1) out;" + main)}},
         {"has 1 vertices", {vertex(main), geometry(points), geometry("in float v[2];" + main)}},
         {"needs a location", {vertex(es3 + main), fragment(es3 + "out vec4 a, b;" + main)}},
@@ -65,6 +70,12 @@ TEST(Link, RefusesWhatTheSpecificationsDo) {
         ASSERT_FALSE(program) << test.message;
         EXPECT_NE(program.error().message.find(test.message), std::string::npos) << program.error().message;
     }
+}
+
+TEST(Link, SizesAnArrayByItsHighestIndexInAnyShader) {
+    const Program program = build({vertex("out B { float a[]; }; void f(); void main() { a[1] = 1.; f(); }"),
+                                   vertex("out B { float a[]; }; void f() { a[4] = 1.; }")});
+    EXPECT_EQ(named(program.outputs, "a").array_size, 5);
 }
 
 Program program_with_uniforms() {

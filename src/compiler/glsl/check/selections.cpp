@@ -37,9 +37,10 @@ const Expr* select_member(Context& context, const Expr* base, uint32_t member, L
 }
 
 void check_dynamic_index(Context& context, const Expr* array, Location at) {
-    if (array->type->is_unsized() && !is_runtime_sized(array))
-        context.log.fail(at, "'{}' has no size, so its index must be constant", name_of_place(array));
     const Variable* variable = root_variable(array);
+    // In a storage block the buffer, a constant index or an error of linking settles it.
+    if (array->type->is_unsized() && !(array->kind == ExprKind::field && variable && variable->mode == Mode::buffer))
+        context.log.fail(at, "'{}' has no size, so its index must be constant", name_of_place(array));
     if (!variable || !array->type->is_array()) return;
 
     const Type& element = *array->type->without_arrays();

@@ -19,8 +19,7 @@ bool any_qualifier(const ir::Symbol& symbol, Test test) {
 
 void Lowering::declare_globals() {
     // Whatever an invariant output depends on must be exact, and that is most of a shader that has one.
-    builder_.exact = std::ranges::any_of(stage_.units, &Unit::invariant_all) ||
-                     std::ranges::any_of(stage_.globals, [](const Global& global) {
+    builder_.exact = module_.invariant_all || std::ranges::any_of(stage_.globals, [](const Global& global) {
                          return global.symbol.storage == Storage::output &&
                                 any_qualifier(global.symbol, [](auto& of) { return of.invariant || of.precise; });
                      });

@@ -32,14 +32,13 @@ Global global_from(const Variable& variable, Arena& arena) {
                              .builtin = variable.builtin != Builtin::none,
                              .used = variable.used,
                              .assigned = variable.assigned,
-                             .redeclared = variable.redeclared,
-                             .implicitly_sized = variable.type->is_unsized()},
+                             .redeclared = variable.redeclared},
                   .builtin = variable.builtin,
                   .initialized = variable.initialized,
                   .constant_initializer = variable.value != nullptr};
     ir::Symbol& symbol = global.symbol;
-    if (symbol.implicitly_sized)
-        symbol.type = ir::array_type(arena, variable.type->element, std::max(variable.max_index, 0) + 1);
+    if (variable.type->is_unsized())
+        symbol.type = ir::array_type(arena, variable.type->element, std::max(variable.max_index, 0) + 1, true);
     if (variable.value) symbol.initializer = variable.value->words;
     return global;
 }
@@ -51,10 +50,10 @@ std::string key_of(const ir::Symbol& symbol) {
     return key;
 }
 
-Result<void> merge(Global& into, const Global& other, const Language& language) {
+Result<void> merge(Global& into, const Global& other, const Language& language, Arena& arena) {
     if (into.initialized && other.initialized && !(into.constant_initializer && other.constant_initializer))
         return Failure{fmt::format("{} has several initialisers, and one is not constant", describe(into.symbol))};
-    TRY(ir::unify(into.symbol, other.symbol, language.es ? language.version : 0));
+    TRY(ir::unify(into.symbol, other.symbol, language.es ? language.version : 0, arena));
     into.initialized |= other.initialized;
     into.constant_initializer |= other.constant_initializer;
     return {};
@@ -70,14 +69,13 @@ Result<void> join_globals(JoinedStage& stage) {
                 return Failure{
                     fmt::format("{} has more than {} components", describe(global.symbol), max_global_scalars)};
             uint32_t index = stage.globals.size();
-            const bool shared = stage.units.size() > 1 && !global.symbol.link_name().empty() &&
-                                !(variable->mode == Mode::global && variable->read_only);
+            const bool shared = stage.units.size() > 1 && !global.symbol.link_name().empty();
             if (shared) index = known.try_emplace(key_of(global.symbol), index).first->second;
             indices.push_back(index);
             if (index == stage.globals.size()) {
                 stage.globals.push_back(global);
             } else {
-                TRY(merge(stage.globals[index], global, unit->language));
+                TRY(merge(stage.globals[index], global, unit->language, stage.arena));
             }
         }
     }
@@ -125,10 +123,44 @@ Result<void> check_redeclarations(const JoinedStage& stage, Builtin builtin, Key
             if (variable->redeclared) first = unit;
         }
     }
-    if (first && plain_use && key(first->layout) != key(StageLayout{}))
+    if (first && plain_use)
         return Failure{
             fmt::format("`{}` is redeclared in one shader, but not in another that uses it", plain_use->name)};
     return {};
+}
+
+ir::PerVertex per_vertex_of(const Unit& unit, Mode mode) {
+    const auto bit = [](Builtin builtin) {
+        constexpr Builtin members[] = {
+            Builtin::position,    Builtin::point_size,    Builtin::clip_distance,         Builtin::clip_vertex,
+            Builtin::front_color, Builtin::back_color,    Builtin::front_secondary_color, Builtin::back_secondary_color,
+            Builtin::tex_coord,   Builtin::fog_frag_coord};
+        const auto* found = std::ranges::find(members, builtin);
+        return found == std::end(members) ? 0U : 1U << (found - members);
+    };
+    const bool redeclares = mode == Mode::input ? unit.redeclares_per_vertex_in : unit.redeclares_per_vertex_out;
+    ir::PerVertex result;
+    for (const Variable* variable : unit.globals) {
+        if (variable->mode != mode) continue;
+        uint32_t members = mode == Mode::output ? bit(variable->builtin) : 0;
+        if (variable->builtin == Builtin::per_vertex) {
+            for (const ir::Member& member : variable->type->element->members)
+                members |= bit(builtin_named(member.name));
+        }
+        result.used |= members != 0 && variable->used;
+        if (redeclares) result.members |= members;
+    }
+    return result;
+}
+
+Result<ir::PerVertex> join_per_vertex(const JoinedStage& stage, Mode mode) {
+    ir::PerVertex joined;
+    for (const Unit* unit : stage.units) {
+        const ir::PerVertex own = per_vertex_of(*unit, mode);
+        if (!own.agrees_with(joined)) return Failure{"its shaders do not all redeclare `gl_PerVertex` alike"};
+        joined = {joined.members | own.members, joined.used || own.used};
+    }
+    return joined;
 }
 
 Result<void> join_layouts(JoinedStage& stage) {
@@ -178,11 +210,10 @@ Result<void> size_geometry_inputs(JoinedStage& stage) {
     for (Global& global : stage.globals) {
         ir::Symbol& symbol = global.symbol;
         if (symbol.storage != Storage::input || !symbol.type->is_array()) continue;
-        if (symbol.implicitly_sized ? symbol.type->length > vertices : symbol.type->length != vertices)
+        if (symbol.type->implicit_length ? symbol.type->length > vertices : symbol.type->length != vertices)
             return Failure{fmt::format("{} has {} elements, but the input primitive has {} vertices", describe(symbol),
                                        symbol.type->length, vertices)};
         symbol.type = ir::array_type(stage.arena, symbol.type->element, vertices);
-        symbol.implicitly_sized = false;
     }
     return {};
 }
@@ -210,6 +241,8 @@ Result<JoinedStage> join(std::vector<const Unit*> units) {
     JoinedStage stage{.units = std::move(units)};
     TRY(join_functions(stage));
     TRY(join_layouts(stage));
+    stage.per_vertex_in = TRY(join_per_vertex(stage, Mode::input));
+    stage.per_vertex_out = TRY(join_per_vertex(stage, Mode::output));
     TRY(join_globals(stage));
     const Language& language = stage.units[0]->language;
     if (language.stage == Stage::geometry) TRY(size_geometry_inputs(stage));

@@ -23,6 +23,7 @@ struct JoinedStage {
     Arena arena;
     std::vector<const Unit*> units;
     StageLayout layout;
+    ir::PerVertex per_vertex_in, per_vertex_out;
     std::vector<Global> globals;
     std::vector<std::vector<uint32_t>> global_of;  // for each unit, which of the above each of its globals is
     std::unordered_multimap<std::string_view, Definition> functions;  // only if there are several units

@@ -26,9 +26,10 @@ Result<ir::Module> lower_stage(std::vector<const Unit*> units) {
         module.version =
             unit == stage.units[0] ? unit->language.version : std::max(module.version, unit->language.version);
         module.es = unit->language.es;
-        module.redeclares_per_vertex_in |= unit->redeclares_per_vertex_in;
-        module.redeclares_per_vertex_out |= unit->redeclares_per_vertex_out;
+        module.invariant_all |= unit->invariant_all;
     }
+    module.per_vertex_in = stage.per_vertex_in;
+    module.per_vertex_out = stage.per_vertex_out;
     ir::Shader& shader = module.shader;
     shader.stage = stage.units[0]->language.stage;
     shader.early_fragment_tests = stage.layout.early_fragment_tests;

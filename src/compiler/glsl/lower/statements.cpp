@@ -112,13 +112,23 @@ Lowering::Exits Lowering::lower_if(const If& chain) {
         any |= exits;
         every &= exits;
     };
+    Block last = chain.otherwise;
+    size_t open = 0;
     for (const If::Branch& branch : chain.branches) {
-        builder_.begin_if(scalar(*branch.condition));
+        const Value condition = scalar(*branch.condition);
+        const std::optional<uint64_t> known = builder_.constant_value(condition);
+        if (known == 0) continue;
+        if (known) {
+            last = branch.body;
+            break;
+        }
+        builder_.begin_if(condition);
         add(branch.body);
         builder_.begin_else();
+        ++open;
     }
-    add(chain.otherwise);
-    for (size_t i = 0; i < chain.branches.size(); ++i) builder_.end_if();
+    add(last);
+    for (; open > 0; --open) builder_.end_if();
     return (any & ~Exit::always) | every;
 }
 
