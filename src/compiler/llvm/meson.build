@@ -31,6 +31,7 @@ if llvm_config.found()
       'helper/flatten.cpp',
       'helper/gather_speed.cpp',
       'helper/memory.cpp',
+      'helper/stretches.cpp',
       'helper/translate.cpp',
     ]))
   jit_helper = executable('tepui-jit', 'helper/main.cpp', dependencies: [codegen_dep], install: true,

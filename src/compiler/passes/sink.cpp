@@ -1,5 +1,6 @@
 // A pure instruction that only one branch needs moves to the start of that branch, where lanes that go the other way
-// do not pay for it. It never enters a loop. Uniform work stays, as it costs the lanes nothing, and so does whatever
+// do not pay for it. It never enters a loop, nor passes other control flow, across which its operands would
+// have to be kept. Uniform work stays, as it costs the lanes nothing, and so does whatever
 // feeds an instruction that reads its neighbours, which may not take the branch.
 #include <algorithm>
 
@@ -30,6 +31,7 @@ public:
         bool moved = false;
         for (uint32_t i = function_.instrs.size(); i-- > 0;) {
             const Instr& instr = function_.instrs[i];
+            if (info(instr.op).is(OpInfo::control)) next_construct_ = i;
             const bool quad = feeds_quad_[i] || info(instr.op).is(OpInfo::quad);
             const uint32_t scope = !quad && is_movable(i) ? destination(i) : scopes_.of(i);
             before[i] = scope == scopes_.of(i) ? i : scope + 1;
@@ -65,12 +67,13 @@ private:
         const uint32_t home = scopes_.of(at);
         uint32_t best = needed_in_[at];
         if (best == unused) return home;
-        uint32_t steps = 0;
+        uint32_t steps = 0, outermost = home;
         for (uint32_t scope = best; scope != home; scope = scopes_.parent(scope)) {
             if (++steps > max_distance) return home;
             if (function_.instrs[scope].op == Op::loop) best = scopes_.parent(scope);
+            outermost = scope;
         }
-        return best;
+        return best == home || scopes_.construct(outermost) == next_construct_ ? best : home;
     }
 
     const Function& function_;
@@ -78,6 +81,7 @@ private:
     const std::vector<Divergence> divergence_;
     std::vector<uint32_t> needed_in_;  // by instruction: the innermost scope that holds all its uses
     std::vector<bool> feeds_quad_;
+    uint32_t next_construct_ = 0;  // the first control flow after the instruction at hand
 };
 
 }  // namespace

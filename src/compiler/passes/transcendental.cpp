@@ -88,10 +88,13 @@ Float build_log2(Float x) {
 
 Float build_pow(Float x, Float y) {
     // Up to here, multiplying is both cheaper and more exact.
-    constexpr float max_multiplied = 256;
+    constexpr float max_multiplied = 256, min_underflowing = 8;
     if (const auto bits = x.builder->constant_value(y)) {
         const float exponent = std::bit_cast<float>(static_cast<uint32_t>(*bits)), magnitude = std::fabs(exponent);
         if (magnitude <= max_multiplied && 2 * magnitude == std::floor(2 * magnitude)) {
+            // Intel's CPUs take a hundred cycles over each denormal, and a specular highlight's rim is made of them.
+            if (exponent >= min_underflowing)
+                x = select(abs(x) < static_cast<float>(std::exp2(-126.0 / exponent)), 0.0F, x);
             Float power = integer_power(x, static_cast<uint32_t>(magnitude));
             if (magnitude != std::floor(magnitude)) power = power * sqrt(x);
             return exponent < 0 ? 1.0F / power : power;

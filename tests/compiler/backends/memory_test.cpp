@@ -53,12 +53,28 @@ TEST_F(Lanes, ReadAnyWidthAtAnyAlignment) {
     run();
 }
 
+TEST_F(Lanes, ReadRecordsThatMayFollowOneAnother) {
+    for (int32_t count : {3, 4}) {
+        const Int gap = select(lane == 15, item & 1, 0);
+        const Results words = builder.emit(Op::read, {memory, (lane * count + item + gap) * 4}, 4, count);
+        for (int32_t i = 0; i < count; ++i)
+            expect_row(words[i],
+                       [&](uint32_t n, uint32_t l) { return input(l * count + n + (l == 15 ? n & 1 : 0) + i); });
+    }
+    run();
+}
+
 TEST_F(Lanes, LookUpTablesAndWindows) {
     const Address table = advance(memory, item * 4);
-    expect_row(builder.emit(Op::read_table, {table, lane * 7})[0], [](uint32_t n, uint32_t l) { return input(n + l * 7 % 16); });
-    expect_row(builder.emit(Op::read_table, {table, item * 3})[0], [](uint32_t n, uint32_t) { return input(n + n * 3 % 16); });
-    const Results words = builder.emit(Op::read_window, {table, constant(800), item * -4 - 40, lane * 13, item * 9}, 0, 2);
-    const auto in_window = [](uint32_t n, uint32_t index) { return input(n + 200 - index / 8 % 8 * (n + 10) + index % 8); };
+    expect_row(builder.emit(Op::read_table, {table, lane * 7})[0],
+               [](uint32_t n, uint32_t l) { return input(n + l * 7 % 16); });
+    expect_row(builder.emit(Op::read_table, {table, item * 3})[0],
+               [](uint32_t n, uint32_t) { return input(n + n * 3 % 16); });
+    const Results words =
+        builder.emit(Op::read_window, {table, constant(800), item * -4 - 40, lane * 13, item * 9}, 0, 2);
+    const auto in_window = [](uint32_t n, uint32_t index) {
+        return input(n + 200 - index / 8 % 8 * (n + 10) + index % 8);
+    };
     expect_row(words[0], [&](uint32_t n, uint32_t l) { return in_window(n, l * 13); });
     expect_row(words[1], [&](uint32_t n, uint32_t) { return in_window(n, n * 9); });
     run();
@@ -67,7 +83,8 @@ TEST_F(Lanes, LookUpTablesAndWindows) {
 TEST_F(Lanes, SeeEachOther) {
     const Int own = lane * 3 + item;
     for (uint32_t flip : {1, 2, 4, 8, 13}) {
-        expect_row(builder.emit(Op::swap_lanes, {own}, flip)[0], [&](uint32_t n, uint32_t l) { return (l ^ flip) * 3 + n; });
+        expect_row(builder.emit(Op::swap_lanes, {own}, flip)[0],
+                   [&](uint32_t n, uint32_t l) { return (l ^ flip) * 3 + n; });
         expect_row(builder.emit(Op::from_lane, {own}, flip)[0], [&](uint32_t n, uint32_t) { return flip * 3 + n; });
     }
     const Bool chosen(builder, builder.emit(Op::lane_mask, {item * 0x12345})[0]);
@@ -109,15 +126,28 @@ TEST_F(Lanes, OfItemsWithOneKeyRunInOrder) {
     run(3);
 }
 
+TEST_F(Lanes, OfALongKernelStillFindTheLastItemsStores) {
+    constexpr uint32_t rounds = 100;
+    UInt value = load_block<UInt>(memory, 0);
+    for (uint32_t i = 0; i < rounds; ++i) value = (value >> 3U ^ value) + item.as<UInt>();
+    store_block(advance(memory, item >> 8), 0, value);
+    for (uint32_t l = 0; l < lanes; ++l) {
+        for (uint32_t i = 0; i < items * rounds; ++i) expected[l] = (expected[l] >> 3 ^ expected[l]) + i / rounds;
+    }
+    run(items);
+}
+
 TEST_F(Lanes, TakeTurnsAtAtomics) {
-    constexpr EnumArray<AtomicOp, Op> arithmetic = {{Op::iadd, Op::imin, Op::imax, Op::umin, Op::umax, Op::iand, Op::ior, Op::ixor}};
+    constexpr EnumArray<AtomicOp, Op> arithmetic = {
+        {Op::iadd, Op::imin, Op::imax, Op::umin, Op::umax, Op::iand, Op::ior, Op::ixor}};
     for (AtomicOp op : all<AtomicOp>) {
         const int32_t first = static_cast<int32_t>(op) * items;
         const Int offset = (item + first) * 4, value = lane * 0x3456789a;
         std::vector<Value> operands = {memory, offset, value};
         if (op == AtomicOp::compare_exchange) operands.push_back(read<Int>(memory, 800) + (lane & 2));
         const Variable<Int> old(constant(0));
-        when(lane > 1, [&] { old.set({builder, builder.emit(Op::atomic_global, operands, AtomicAccess{0, op}.pack())[0]}); });
+        when(lane > 1,
+             [&] { old.set({builder, builder.emit(Op::atomic_global, operands, AtomicAccess{0, op}.pack())[0]}); });
         for (uint32_t n = 0; n < items; n += 2) expected[first + n] = initial[first + n] = input(200);
         expect_row(old.get(), [&](uint32_t n, uint32_t l) -> uint32_t {
             if (l <= 1) return 0;

@@ -10,15 +10,20 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t items = 19, variable_count = 6, input_words = 64, array_length = 5, trace_rows = 4;
+constexpr uint32_t items = 37, variable_count = 6, input_words = 64, array_length = 5, trace_rows = 4;
 constexpr uint32_t memory_words = input_words + (variable_count + trace_rows) * items * lanes;
 
 class Generator : public KernelBuilder {
 public:
-    Generator(uint32_t seed, bool across_lanes) : random_(seed), across_lanes_(across_lanes) {
+    // Odd seeds make what a fragment kernel is like: long, with memory at its end, and for some items only.
+    Generator(uint32_t seed, bool across_lanes)
+        : random_(seed), across_lanes_(across_lanes), has_memory_(seed % 2 == 0) {
         for (uint32_t i = 0; i < variable_count; ++i) variables_.emplace_back(source(i % 3));
-        statements(0, false);
-        for (int32_t i = 0; const Variable<Int>& variable : variables_) store_block(memory, row(i++), variable.get());
+        when(has_memory_ ? Bool(builder, true) : condition(), [&] {
+            for (int i = 0; i < (has_memory_ ? 5 : 14); ++i) statement(has_memory_ ? 0 : 2, false);
+            for (int32_t i = 0; const Variable<Int>& variable : variables_)
+                store_block(memory, row(i++), variable.get());
+        });
     }
 
 private:
@@ -38,7 +43,9 @@ private:
         case 1:
         case 2:
         case 3: return variables_[below(variable_count)].get();
-        case 4: return {builder, builder.emit(Op::load_local, {expression(depth - 1) & 7}, array_)[0]};
+        case 4:
+            if (has_memory_) return {builder, builder.emit(Op::load_local, {expression(depth - 1) & 7}, array_)[0]};
+            [[fallthrough]];
         case 5:
             if (across_lanes_) return across(expression(depth - 1));
             [[fallthrough]];
@@ -73,7 +80,7 @@ private:
     void statement(int depth, bool in_loop) {
         const auto nested = [&] { statements(depth + 1, in_loop); };
         const Variable<Int>&first = variables_[below(variable_count)], &second = variables_[below(variable_count)];
-        switch (below(depth < 3 ? 11 : 7)) {
+        switch (std::max(below(depth < 3 ? 11 : 7), has_memory_ ? 0 : 2)) {
         case 0: {
             const Int position = expression(1) & 7;
             builder.emit(Op::store_local, {position, expression(1)}, array_);
@@ -103,11 +110,11 @@ private:
     }
 
     void statements(int depth, bool in_loop) {
-        for (int count = depth == 0 ? 5 : 1 + below(3); count > 0; --count) statement(depth, in_loop);
+        for (int count = 1 + below(3); count > 0; --count) statement(depth, in_loop);
     }
 
     std::mt19937 random_;
-    const bool across_lanes_;
+    const bool across_lanes_, has_memory_;
     const uint64_t array_ = static_cast<uint64_t>(builder.add_local(Width::b32, array_length));
     std::vector<Variable<Int>> variables_;
 };

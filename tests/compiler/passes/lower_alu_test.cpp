@@ -137,7 +137,7 @@ TEST(LowerAlu, Pow) {
         }
     }
     EXPECT_EQ(pow(0, 0), 1);
-    EXPECT_EQ(Lowered("fpow %a 16.0").operations, 4);
+    EXPECT_EQ(Lowered("fpow %a 4.0").operations, 2);
 }
 
 TEST(LowerAlu, SineAndCosine) {

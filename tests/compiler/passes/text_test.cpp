@@ -263,6 +263,19 @@ TEST(Sink, MovesWhatOneBranchNeedsButNotIntoALoop) {
         end_if)");
 }
 
+TEST(Sink, PassesNoOtherBranch) {
+    expect_unchanged(sink_into_branches, R"(
+        %a = fneg %x
+        if %c
+            store_shared 0, %x
+        else
+        end_if
+        if %c
+            store_shared 0, %a
+        else
+        end_if)");
+}
+
 TEST(Sink, KeepsWhatNeighboursRead) {
     expect_unchanged(sink_into_branches, R"(
         %a = fneg %x

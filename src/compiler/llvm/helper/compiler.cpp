@@ -45,7 +45,7 @@ void start_llvm() {
     LLVMInitializeAArch64Target();
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64AsmPrinter();
-    const char* const arguments[] = {"tepui-jit", "-disable-lsr"};
+    const char* const arguments[] = {"tepui-jit", "-disable-lsr", "-x86-cmov-converter=false"};
     LLVMParseCommandLineOptions(std::size(arguments), arguments, nullptr);
 }
 

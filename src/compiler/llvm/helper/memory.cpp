@@ -9,8 +9,15 @@ using ir::AtomicOp;
 using Kind = Target::Kind;
 
 constexpr EnumArray<AtomicOp, LLVMAtomicRMWBinOp> atomic_operations = {{
-    LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpMin, LLVMAtomicRMWBinOpMax, LLVMAtomicRMWBinOpUMin, LLVMAtomicRMWBinOpUMax,
-    LLVMAtomicRMWBinOpAnd, LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpXor, LLVMAtomicRMWBinOpXchg,
+    LLVMAtomicRMWBinOpAdd,
+    LLVMAtomicRMWBinOpMin,
+    LLVMAtomicRMWBinOpMax,
+    LLVMAtomicRMWBinOpUMin,
+    LLVMAtomicRMWBinOpUMax,
+    LLVMAtomicRMWBinOpAnd,
+    LLVMAtomicRMWBinOpOr,
+    LLVMAtomicRMWBinOpXor,
+    LLVMAtomicRMWBinOpXchg,
 }};
 
 // In a shuffle of two vectors that works within each 128 bits, as the cheap ones do: where element `within` of i's
@@ -39,23 +46,26 @@ void Memory::for_each_lane(const LaneAccess& access, Body body) {
     });
 }
 
-// Loading the offsets back from the stack spares the vector unit; only `volatile` keeps LLVM from extracting them.
-std::vector<V> Memory::lane_addresses(V base, V offsets) {
-    const V spilled = spill(offsets, 0);
-    std::vector<V> addresses;
-    for (unsigned i = 0; i < lanes; ++i) {
-        const V offset = e_.load(e_.i32, element(spilled, e_.integer(i)), 4);
-        LLVMSetVolatile(offset, true);
-        addresses.push_back(e_.address(base, offset));
-    }
-    return addresses;
+// Loading an offset back from the stack spares the vector unit. Only `volatile` keeps LLVM from extracting it instead,
+// and from loading all 16 before the first is used.
+V Memory::load_for_lane(V base, V spilled_offsets, unsigned lane, Type type) {
+    const V offset = e_.load(e_.i32, element(spilled_offsets, e_.integer(lane)), 4);
+    const V value = e_.load(type, e_.address(base, offset));
+    LLVMSetVolatile(offset, true);
+    LLVMSetVolatile(value, true);
+    return value;
 }
 
 V Memory::load_each(V base, V offsets, Type type) {
-    V values = LLVMGetPoison(e_.vector(type));
-    for (unsigned i = 0; V address : lane_addresses(base, offsets))
-        values = LLVMBuildInsertElement(e_, values, e_.load(type, address), e_.integer(i++), "");
-    return values;
+    const V spilled = spill(offsets, 0);
+    const unsigned count = type == e_.i64 ? 2 : type == e_.i32 ? 4 : lanes;
+    return e_.by_parts(lanes / count, [&](unsigned part) {
+        V values = LLVMGetPoison(e_.vector(type, count));
+        for (unsigned i = 0; i < count; ++i)
+            values = LLVMBuildInsertElement(e_, values, load_for_lane(base, spilled, part * count + i, type),
+                                            e_.integer(i), "");
+        return values;
+    });
 }
 
 // Of words, or of pairs of them.
@@ -71,29 +81,60 @@ V Memory::gather(V base, V offsets, Type type) {
                 pairs ? "llvm.x86.avx512.mask.gather.dpq.512" : "llvm.x86.avx512.mask.gather.dpi.512", {},
                 {LLVMConstNull(part), base, indices, LLVMConstAllOnes(e_.vector(e_.i1, count)), e_.integer(1)});
         }
-        return e_.intrinsic(pairs ? "llvm.x86.avx2.gather.d.q.256" : "llvm.x86.avx2.gather.d.d.256", {},
-                            {LLVMConstNull(part), base, indices, LLVMConstAllOnes(part), LLVMConstInt(e_.i8, 1, false)});
+        return e_.intrinsic(
+            pairs ? "llvm.x86.avx2.gather.d.q.256" : "llvm.x86.avx2.gather.d.d.256", {},
+            {LLVMConstNull(part), base, indices, LLVMConstAllOnes(part), LLVMConstInt(e_.i8, 1, false)});
     });
 }
 
 void Memory::load_pairs(V base, V offsets, std::vector<V>& words) {
     const V pairs = e_.reinterpret(gather(base, offsets, e_.i64), e_.vector(e_.i32, 2 * lanes));
     const V low = e_.slice(pairs, 0, lanes), high = e_.slice(pairs, lanes, lanes);
-    for (unsigned word : {0, 1}) words.push_back(e_.shuffle(low, high, lanes, [&](unsigned i) { return 2 * i + word; }));
+    for (unsigned word : {0, 1})
+        words.push_back(e_.shuffle(low, high, lanes, [&](unsigned i) { return 2 * i + word; }));
 }
 
 // Each lane's four words in one load, and a transpose within each group of four lanes.
 void Memory::load_quads(V base, V offsets, std::vector<V>& words) {
-    const std::vector<V> addresses = lane_addresses(base, offsets);
+    const V spilled = spill(offsets, 0);
     V rows[4];
     for (unsigned row = 0; row < 4; ++row)
-        rows[row] = e_.by_parts(4, [&](unsigned group) { return e_.load(e_.vector(e_.i32, 4), addresses[4 * group + row]); });
+        rows[row] = e_.by_parts(
+            4, [&](unsigned group) { return load_for_lane(base, spilled, 4 * group + row, e_.vector(e_.i32, 4)); });
     for (unsigned half : {0, 2}) {
         const auto interleave = [&](unsigned i) { return in_group(i, half + i % 4 / 2 + i % 2 * 4); };
-        const V low = e_.shuffle(rows[0], rows[1], lanes, interleave), high = e_.shuffle(rows[2], rows[3], lanes, interleave);
+        const V low = e_.shuffle(rows[0], rows[1], lanes, interleave),
+                high = e_.shuffle(rows[2], rows[3], lanes, interleave);
         for (unsigned pair : {0, 2})
-            words.push_back(e_.shuffle(low, high, lanes, [&](unsigned i) { return in_group(i, pair + i % 2 + i % 4 / 2 * 4); }));
+            words.push_back(
+                e_.shuffle(low, high, lanes, [&](unsigned i) { return in_group(i, pair + i % 2 + i % 4 / 2 * 4); }));
     }
+}
+
+// As load_quads, for records of three or four words that are likely to follow one another, as vertices do.
+void Memory::load_records(V base, V offsets, unsigned count, std::vector<V>& words) {
+    const V first = LLVMBuildExtractElement(e_, offsets, e_.integer(0), "");
+    const V steps = e_.constants(e_.i32, lanes, [&](unsigned i) { return 4 * count * i; });
+    const V apart = e_.compare(LLVMIntNE, e_.binary(LLVMSub, offsets, steps), e_.splat(first));
+    const Block packed = e_.new_block(), scattered = e_.new_block(), after = e_.new_block();
+    for (unsigned i = 0; i < count; ++i) words.push_back(e_.phi(after, e_.vector(e_.i32)));
+    const auto finish = [&](const std::vector<V>& loaded, Block next) {
+        for (unsigned i = 0; i < count; ++i) e_.feed(words[words.size() - count + i], loaded[i]);
+        e_.jump(after);
+        e_.continue_in(next);
+    };
+    e_.branch(e_.compare(LLVMIntEQ, e_.to_bits(e_.to_boolean(apart)), e_.integer(0)), packed, scattered);
+
+    e_.continue_in(packed);
+    const V all = e_.load(e_.vector(e_.i32, count * lanes), e_.address(base, first));
+    std::vector<V> loaded;
+    for (unsigned word = 0; word < count; ++word)
+        loaded.push_back(e_.shuffle(all, all, lanes, [&](unsigned i) { return count * i + word; }));
+    finish(loaded, scattered);
+
+    loaded.clear();
+    load_quads(base, offsets, loaded);
+    finish(loaded, after);
 }
 
 std::vector<V> Memory::load(LaneAccess access, unsigned bytes, unsigned count) {
@@ -110,9 +151,10 @@ std::vector<V> Memory::load(LaneAccess access, unsigned bytes, unsigned count) {
         const V base = e_.address(access.base, e_.integer(values.size() * bytes));
         const size_t left = count - values.size();
         if (bytes < 4) {
-            values.push_back(e_.convert(LLVMZExt, load_each(base, access.offsets, bytes == 1 ? e_.i8 : e_.i16), e_.i32));
-        } else if (left >= 4) {
-            load_quads(base, access.offsets, values);
+            values.push_back(
+                e_.convert(LLVMZExt, load_each(base, access.offsets, bytes == 1 ? e_.i8 : e_.i16), e_.i32));
+        } else if (left >= 3) {
+            load_records(base, access.offsets, left == 3 ? 3 : 4, values);
         } else if (left >= 2) {
             load_pairs(base, access.offsets, values);
         } else {
@@ -142,7 +184,8 @@ V Memory::atomic(const LaneAccess& access, AtomicOp op, V values, V expected) {
         V old = nullptr;
         if (op == AtomicOp::compare_exchange) {
             const V guess = e_.load(e_.i32, element(guesses, lane), 4);
-            old = LLVMBuildExtractValue(e_, LLVMBuildAtomicCmpXchg(e_, address, guess, operand, order, order, false), 0, "");
+            old = LLVMBuildExtractValue(e_, LLVMBuildAtomicCmpXchg(e_, address, guess, operand, order, order, false), 0,
+                                        "");
         } else {
             old = LLVMBuildAtomicRMW(e_, atomic_operations[op], address, operand, order, false);
         }
@@ -167,7 +210,8 @@ std::vector<V> Memory::look_up_window(V corner, V stride, std::vector<V> indices
     if (e_.target.kind != Kind::avx512) {
         for (V& index : indices) {
             const V row = e_.binary(LLVMAnd, e_.binary(LLVMLShr, index, 3), 7), column = e_.binary(LLVMAnd, index, 7);
-            const V offsets = e_.binary(LLVMAdd, e_.binary(LLVMMul, row, e_.splat(stride)), e_.binary(LLVMShl, column, 2));
+            const V offsets =
+                e_.binary(LLVMAdd, e_.binary(LLVMMul, row, e_.splat(stride)), e_.binary(LLVMShl, column, 2));
             index = gather(corner, offsets, e_.i32);
         }
         return indices;

@@ -26,11 +26,12 @@ private:
     V element(V spilled, V lane);
     template <class Body>
     void for_each_lane(const LaneAccess& access, Body body);
-    std::vector<V> lane_addresses(V base, V offsets);
+    V load_for_lane(V base, V spilled_offsets, unsigned lane, Type type);
     V load_each(V base, V offsets, Type type);
     V gather(V base, V offsets, Type type);
     void load_pairs(V base, V offsets, std::vector<V>& words);
     void load_quads(V base, V offsets, std::vector<V>& words);
+    void load_records(V base, V offsets, unsigned count, std::vector<V>& words);
 
     Emitter& e_;
     std::vector<V> slots_;

@@ -8,7 +8,7 @@
 
 #include "compiler/ir/scopes.h"
 #include "compiler/llvm/helper/memory.h"
-#include "compiler/passes/kernel.h"
+#include "compiler/llvm/helper/stretches.h"
 
 namespace tepui::jit {
 namespace {
@@ -32,18 +32,17 @@ public:
           divergence_(passes::analyze_divergence(function)),
           placements_(passes::place_instructions(function, divergence_)),
           scopes_(function),
+          stretches_(cut_into_stretches(function, divergence_, placements_)),
           homes_(function.values.size()) {}
 
     void run(uint32_t item_size) {
-        const V items = e_.parameter(1), count = e_.parameter(2);
-        translate_all(Placement::once);
+        translate(Placement::once, 0, function_.instrs.size());
         park_shared_values();
-        const V end = e_.address(items, e_.binary(LLVMMul, count, item_size));
-        e_.repeat(items, end, [&](V item) {
-            item_ = item;
-            translate_all(Placement::each_item);
-            return e_.address(item, e_.integer(item_size));
-        });
+        item_size_ = item_size;
+        const V items = e_.parameter(1);
+        items_end_ = e_.address(items, e_.binary(LLVMMul, e_.parameter(2), item_size));
+        e_.repeat(items, items_end_,
+                  [&](V item) { return stretches_.ends.size() == 1 ? run_item(item) : run_batch(item); });
         LLVMBuildRetVoid(e_);
     }
 
@@ -52,7 +51,7 @@ private:
     // instruction that needs it, while a register that held it would mostly be spilled, as a whole vector.
     struct Home {
         V value = nullptr;
-        V address = nullptr;
+        V parked = nullptr;  // its address on the stack
     };
     struct Frame {
         const Instr *head, *tail;
@@ -72,8 +71,17 @@ private:
     // A word as `word`, which is i32 or f32, and any other value as it is.
     V get(Value value, Type word) {
         const Home& from = home(value);
-        if (from.address) return e_.load(word, from.address);
-        return function_.width(value) == Width::b32 ? e_.convert(LLVMBitCast, from.value, word) : from.value;
+        const Instr& instr = function_.definition(value);
+        const bool is_word = function_.width(value) == Width::b32;
+        if (from.parked) return e_.load(word, from.parked, 4);
+        if (is_reloaded(function_, instr)) {
+            const std::span<const Value> in = function_.operands(instr);
+            return e_.load(word,
+                           e_.address(address(in[0], in[1]), e_.integer(4 * (index(value) - instr.first_result))));
+        }
+        if (function_.values[index(value)].instr < stretch_begin_ && is_kept(value))
+            return e_.load(is_word ? e_.shaped(from.value, word) : type_of(value), field(value));
+        return is_word ? e_.convert(LLVMBitCast, from.value, word) : from.value;
     }
     V get(Value value) { return get(value, e_.i32); }
     V get_lanes(Value value, Type word) {
@@ -93,10 +101,77 @@ private:
     }
     V address(Value base, Value offset) { return e_.address(get(base), get(offset)); }
 
-    void translate_all(Placement now) {
-        for (size_t i = 0; i < placements_.size(); ++i) {
-            if (placements_[i] != now) continue;
+    bool is_kept(Value value) {
+        return record_ && stretches_.fields[index(value)] != Stretches::not_kept && !LLVMIsConstant(home(value).value);
+    }
+    V field(Value value) { return e_.address(record_, e_.integer(stretches_.fields[index(value)])); }
+
+    // These two return the item that comes next.
+    V run_item(V item) {
+        item_ = item;
+        translate(Placement::each_item, 0, function_.instrs.size());
+        return e_.address(item, e_.integer(item_size_));
+    }
+
+    V run_batch(V first_item) {
+        const V records = e_.stack_memory(stretches_.batch_size * stretches_.record_size);
+        const auto [next_item, records_end] = fill_records(first_item, records);
+        const Block some = e_.new_block(), done = e_.new_block();
+        e_.branch(e_.compare(LLVMIntEQ, records, records_end), done, some);
+        e_.continue_in(some);
+        for (size_t i = 1; i < stretches_.ends.size(); ++i) {
+            e_.repeat(records, records_end, [&](V record) {
+                record_ = record;
+                stretch_begin_ = stretches_.ends[i - 1];
+                translate(Placement::each_item, stretch_begin_, stretches_.ends[i]);
+                return next_record();
+            });
+        }
+        e_.jump(done);
+        e_.continue_in(done);
+        return next_item;
+    }
+
+    V next_record() { return e_.address(record_, e_.integer(stretches_.record_size)); }
+
+    // The first stretch. Returns where the items and the records that it has got through end.
+    std::pair<V, V> fill_records(V first_item, V records) {
+        const Block top = e_.new_block(), bottom = e_.new_block(), more = e_.new_block(), after = e_.new_block();
+        const V item = item_ = e_.phi(top, e_.pointer), record = record_ = e_.phi(top, e_.pointer);
+        const V records_end = e_.phi(bottom, e_.pointer);
+        e_.feed(item, first_item);
+        e_.feed(record, records);
+        e_.jump(top);
+        e_.continue_in(top);
+
+        uint32_t at = 0;
+        for (const uint32_t filter : stretches_.filters) {
+            translate(Placement::each_item, std::exchange(at, filter + 1), filter);
+            const Block passed = e_.new_block();
+            e_.feed(records_end, record);
+            e_.branch(get(function_.operands(function_.instrs[filter])[0]), passed, bottom);
+            e_.continue_in(passed);
+        }
+        translate(Placement::each_item, at, stretches_.ends[0]);
+        e_.feed(records_end, next_record());
+        e_.jump(bottom);
+
+        e_.continue_in(bottom);
+        const V next_item = e_.address(item, e_.integer(item_size_));
+        e_.branch(e_.compare(LLVMIntEQ, next_item, items_end_), after, more);
+        e_.continue_in(more);
+        const V full = e_.address(records, e_.integer(stretches_.batch_size * stretches_.record_size));
+        e_.feed(item, next_item);
+        e_.feed(record, records_end);
+        e_.branch(e_.compare(LLVMIntEQ, records_end, full), after, top);
+        e_.continue_in(after);
+        return {next_item, records_end};
+    }
+
+    void translate(Placement now, uint32_t begin, uint32_t end) {
+        for (uint32_t i = begin; i < end; ++i) {
             const Instr& instr = function_.instrs[i];
+            if (placements_[i] != now || is_reloaded(function_, instr)) continue;
             const ir::OpInfo& op = info(instr.op);
             if (op.is(ir::OpInfo::alu)) {
                 home(instr.result()).value = alu(instr);
@@ -109,18 +184,20 @@ private:
             } else {
                 home(instr.result()).value = other(instr);
             }
+            for (uint32_t j = 0; j < instr.result_count; ++j)
+                if (is_kept(instr.result(j))) e_.store(home(instr.result(j)).value, field(instr.result(j)));
         }
     }
 
-    // Moves the words that were computed once, and that the items use, to the stack.
+    // Moves the words that are known before the items, and that those use, to the stack.
     void park_shared_values() {
         for (size_t i = 0; i < placements_.size(); ++i) {
             if (placements_[i] != Placement::each_item) continue;
             for (Value operand : function_.operands(function_.instrs[i])) {
-                Home& parked = home(operand);
-                if (!parked.value || LLVMIsConstant(parked.value) || function_.width(operand) != Width::b32) continue;
-                parked.address = e_.stack_memory(4);
-                e_.store(std::exchange(parked.value, nullptr), parked.address, 4);
+                const bool shared = placements_[function_.values[index(operand)].instr] == Placement::once;
+                if (!shared || home(operand).parked || function_.width(operand) != Width::b32) continue;
+                const V word = get(operand);
+                if (!LLVMIsConstant(word)) e_.store(word, home(operand).parked = e_.stack_memory(4), 4);
             }
         }
     }
@@ -203,12 +280,8 @@ private:
         const V first = address(in[0], in[1]);
         for (uint32_t i = 0; i < instr.result_count; ++i) {
             const V at = e_.address(first, e_.integer(i * instr.immediate));
-            if (instr.op == Op::read && instr.immediate == 4) {
-                home(instr.result(i)).address = at;
-            } else {
-                const V loaded = e_.load(LLVMIntTypeInContext(e_.context, 8 * instr.immediate), at);
-                home(instr.result(i)).value = LLVMBuildZExtOrBitCast(e_, loaded, type_of(instr.result(i)), "");
-            }
+            const V loaded = e_.load(LLVMIntTypeInContext(e_.context, 8 * instr.immediate), at);
+            home(instr.result(i)).value = LLVMBuildZExtOrBitCast(e_, loaded, type_of(instr.result(i)), "");
         }
     }
 
@@ -292,9 +365,12 @@ private:
     const std::vector<Divergence> divergence_;
     const std::vector<Placement> placements_;
     const ir::Scopes scopes_;
+    const Stretches stretches_;
     std::vector<Home> homes_;
     std::vector<Frame> ifs_, loops_;
-    V item_ = nullptr, mask_ = nullptr;
+    uint32_t item_size_ = 0;
+    V items_end_ = nullptr, item_ = nullptr, record_ = nullptr, mask_ = nullptr;
+    uint32_t stretch_begin_ = 0;
 };
 
 }  // namespace
