@@ -25,7 +25,7 @@ constexpr BufferTarget buffer_targets[] = {
     {GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING, need::es3, &B::pixel_pack},
     {GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING, need::es3, &B::pixel_unpack},
     {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, need::es3, &B::feedback},
-    {GL_TEXTURE_BUFFER, GL_TEXTURE_BUFFER_BINDING, need::desktop, &B::texture},
+    {GL_TEXTURE_BUFFER, GL_TEXTURE_BUFFER_BINDING, {31, 32, Ext::OES_texture_buffer}, &B::texture},
     {GL_DRAW_INDIRECT_BUFFER, GL_DRAW_INDIRECT_BUFFER_BINDING, need::draw_indirect, &B::draw_indirect},
     {GL_DISPATCH_INDIRECT_BUFFER, GL_DISPATCH_INDIRECT_BUFFER_BINDING, need::compute, &B::dispatch_indirect},
     {GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING, need::storage_buffers, &B::storage},

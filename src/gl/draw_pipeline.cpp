@@ -66,9 +66,10 @@ void bind_buffers(const BufferBindings& bound, const Executable& executable, con
 void bind_textures(Context& context, const Executable& executable, const link::StageTables& tables,
                    pipe::Bindings& bindings) {
     for (size_t i = 0; i < tables.textures.size(); ++i) {
-        const auto& [word, shape] = tables.textures[i];
-        resolve_texture_unit(context, executable.words[word], {texture_target(shape), shape.kind, shape.shadow},
-                             bindings.textures[i], bindings.samplers[i]);
+        const auto& [word, shape, fetched] = tables.textures[i];
+        const SamplerUse use{texture_target(shape), shape.kind, shape.shadow, fetched,
+                             shape.shadow && executable.linked.version >= 130};
+        resolve_texture_unit(context, executable.words[word], use, bindings.textures[i], bindings.samplers[i]);
     }
     for (size_t i = 0; i < tables.images.size(); ++i)
         resolve_image_unit(context, executable.words[tables.images[i].word], bindings.images[i]);

@@ -33,6 +33,8 @@ struct SamplerUse {
     GLenum target;
     ir::ScalarKind kind;
     bool shadow;
+    bool fetched = false;        // by texelFetch, which always decodes sRGB
+    bool scalar_shadow = false;  // from GLSL 1.30 on, a comparison gives one number whatever the depth mode
 };
 
 // These are called while Dirty::textures is set, before begin_drawing. Whatever changes their answers touches it.

@@ -47,6 +47,7 @@ namespace tepui::glsl {
     X(EXT_shader_texture_lod, 0, 100, 100)               \
     X(EXT_shadow_samplers, 0, 100, 100)                  \
     X(EXT_texture_array, 110, 0, 0)                      \
+    X(EXT_texture_buffer, 0, 310, 310)                   \
     X(MESA_shader_integer_functions, 130, 300, 310)      \
     X(OES_EGL_image_external, 0, 100, 310)               \
     X(OES_EGL_image_external_essl3, 0, 300, 310)         \
@@ -55,6 +56,7 @@ namespace tepui::glsl {
     X(OES_shader_multisample_interpolation, 0, 300, 310) \
     X(OES_standard_derivatives, 0, 100, 100)             \
     X(OES_texture_3D, 0, 100, 100)                       \
+    X(OES_texture_buffer, 0, 310, 310)                   \
     X(OES_texture_storage_multisample_2d_array, 0, 310, 310)
 
 enum class Extension : uint8_t {

@@ -27,7 +27,7 @@ FIELDS(Variable, name, type, is_array, array_size, referenced_by, location, inde
        feedback_buffer, offset, array_stride, matrix_stride, row_major, top_level_size, top_level_stride, word)
 FIELDS(Block, name, binding, size, referenced_by, variables)
 FIELDS(StateUniform, name, word, words)
-FIELDS(TextureEntry, word, shape)
+FIELDS(TextureEntry, word, shape, fetched)
 FIELDS(StorageEntry, block, counters)
 FIELDS(StageTables, first_word, word_count, textures, images, uniform_buffers, storage_buffers)
 FIELDS(Port, name, type, array_size, location, precision, interpolation, slot)

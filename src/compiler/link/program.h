@@ -65,6 +65,7 @@ struct StateUniform {
 struct TextureEntry {
     uint32_t word = 0;  // of Program::words, which holds the unit
     ir::TextureShape shape;
+    bool fetched = false;  // by texelFetch
 };
 
 struct StorageEntry {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "compiler/ir/texture.h"
 #include "compiler/link/linker.h"
 
 namespace tepui::link {
@@ -129,6 +130,11 @@ Result<void> fill_tables(Linker& linker) {
                 uint32_t& entry = stage.entries[table][i];
                 if (entry != unassigned) entry = add_entry(tables, stage, table, stage.references(table)[i]);
             }
+        }
+        for (const ir::Instr& instr : stage.module.shader.function.instrs) {
+            if (instr.op != ir::Op::fetch) continue;
+            tables.textures[stage.entries[Table::textures][ir::TextureAccess::unpack(instr.immediate).entry]].fetched =
+                true;
         }
         for (const uint32_t block : tables.uniform_buffers)
             program.uniform_blocks[block].referenced_by |= bit(stage.stage);

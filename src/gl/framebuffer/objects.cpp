@@ -60,8 +60,9 @@ Status attach_image(Context& context, unsigned axes, GLenum target, GLenum point
     const std::optional<ImageTarget> where = find_image_target(context, image_target);
     const bool suits =
         where && !where->proxy && !where->info().array && where->info().axes == axes && where->info().proxy != GL_NONE;
-    if (name && !suits && (context.is_es() || !find_target(context, image_target)) && (context.is_es() || !where))
-        return bad_enum("texture target", image_target);
+    // To desktop GL, a target of another kind of texture is the wrong operation.
+    const bool known = context.is_desktop() && (where || find_target(context, image_target));
+    if (name && !suits && !known) return bad_enum("texture target", image_target);
     return attach_texture(context, target, point, name, level, [&](const Texture& texture, Attachment& attachment) {
         if (!suits || where->target != texture.target) return Status(wrong_kind(texture));
         attachment.face = where->face;

@@ -34,7 +34,8 @@ GLenum sampled_base(const Context& context, Texture& texture, const SamplerUse& 
     if (texture.samples_stencil()) return GL_RED;
     // OES_depth_texture's unsized formats are luminance.
     if (context.is_es()) return image.requested == image.format->name || use.shadow ? GL_RED : GL_LUMINANCE;
-    return texture.parameters.depth_mode;
+    const GLenum mode = texture.parameters.depth_mode;
+    return mode == GL_ALPHA && use.scalar_shadow ? GL_INTENSITY : mode;
 }
 
 pipe::TextureView sampled_view(Context& context, Texture& texture, const SamplerParameters& sampler,
@@ -47,7 +48,7 @@ pipe::TextureView sampled_view(Context& context, Texture& texture, const Sampler
     if (components == GL_ALPHA && base.format->info().depth) swizzle[3] = Swizzle::x;
     return {
         .texture = base.storage,
-        .format = sampler.srgb_decode == GL_DECODE_EXT ? base.stored : linear_twin(base.stored),
+        .format = sampler.srgb_decode == GL_DECODE_EXT || use.fetched ? base.stored : linear_twin(base.stored),
         .read_stencil = texture.samples_stencil(),
         .swizzle = compose(swizzle, texture.parameters.swizzle),
         .first_level = base.level,

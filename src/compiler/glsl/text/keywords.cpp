@@ -129,7 +129,7 @@ TypeAvailability sampler_availability(const ir::TextureShape& shape) {
     if (shape.external) return {{0, 0, OES_EGL_image_external | OES_EGL_image_external_essl3}};
     if (shape.rectangle)
         return floating ? TypeAvailability{{140, 0, ARB_texture_rectangle}, always} : TypeAvailability{{140}, {0, 300}};
-    if (shape.dimension == Dimension::buffer) return {{140, 320}, {130, 300}};
+    if (shape.dimension == Dimension::buffer) return {{140, 320, EXT_texture_buffer | OES_texture_buffer}, {130, 300}};
     if (shape.dimension == Dimension::multisample) {
         if (shape.arrayed)
             return {{150, 320, ARB_texture_multisample | OES_texture_storage_multisample_2d_array}, {0, 300}};
@@ -147,6 +147,8 @@ TypeAvailability sampler_availability(const ir::TextureShape& shape) {
 }
 
 TypeAvailability image_availability(const ir::TextureShape& shape) {
+    if (shape.dimension == Dimension::buffer)
+        return {{420, 320, ARB_shader_image_load_store | EXT_texture_buffer | OES_texture_buffer}, {130, 300}};
     const bool in_es = (shape.dimension == Dimension::d2 && !shape.rectangle) || shape.dimension == Dimension::d3 ||
                        (shape.dimension == Dimension::cube && !shape.arrayed);
     const bool late = shape.rectangle || shape.dimension == Dimension::multisample ||
