@@ -22,9 +22,9 @@ public:
     FragmentKernel(const Program& program, const FragmentKey& key) : program_(program), key_(key) {}
 
     Function build() {
-        for (uint32_t i = 0; i < samples_; ++i) covered_.push_back(coverage(i));
-        live_ = covered_;
+        for (uint32_t i = 0; i < samples_; ++i) live_.push_back(coverage(i));
         if (key_.masks_samples) keep_samples(argument<UInt>(offsetof(FragmentArguments, sample_mask)));
+        covered_ = live_;
 
         const DepthStencilKey& tests = key_.depth_stencil;
         const bool decides_outcome =
