@@ -19,7 +19,7 @@
 // A texture operation gives a gvec4, except: int or ivecN for size, vec2 for query_level and int for level_count.
 //
 // Demands on arguments, as qualifiers of parameters, which each call checks.
-//     __constant  __texel_offset  __gather_offset  __component    a constant expression, the last three within range
+//     __constant  __texel_offset  __gather_offset  __component    a constant expression, with its range if it has one
 //     __memory                                                    a buffer or shared variable, passed by reference
 //     __interpolant                                               a fragment input, passed by reference
 //     readonly  writeonly                                         on an image: the argument may be so qualified

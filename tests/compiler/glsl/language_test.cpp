@@ -79,6 +79,7 @@ TEST(Glsl, WordsByVersion) {
         {"130", "int flat;", "expected a name"},
         {"100", "int goto;", "reserved word"},
         {"300 es", "attribute vec4 a;", "reserved word"},
+        {"130", "flaot x;", "did you mean 'float'?"},
         {"120", "uint x;", "'uint' needs GLSL 1.30"},
         {"100", "uniform lowp sampler3D s;", "needs GLSL ES 3.00 or GL_OES_texture_3D"},
         {"100 GL_OES_texture_3D", "uniform lowp sampler3D s;"},
@@ -157,6 +158,7 @@ TEST(Glsl, FunctionsAndStatements) {
         {"300 es", "void f(int x) { int x; }", "already declared"},
         {"300 es", "void f() { for (int i;;) { int i; } }", "already declared"},
         {"120", "void f() { while (bool b = true) { b = false; } }"},
+        {"120", "int x = 1\nint y;", "0:2:9: error: expected ';' after '1'"},
         {"120", "void f() { if (1) {} }", "must be a bool"},
         {"120", "void f() { discard; }", "only a fragment shader"},
         {"130", "void f(int x) { switch (x) { case 1: case 1: ; } }", "has this label already"},
@@ -186,7 +188,7 @@ TEST(Glsl, Interfaces) {
         {"150", "layout(lines) in; vec4 v = gl_in[2].gl_Position;", "index 2 is outside", geom},
         {"150", "out gl_PerVertex { vec4 gl_Position; }; void f() { gl_PointSize = 1.0; }", "does not exist"},
         {"150", "vec4 v = gl_FragCoord; layout(origin_upper_left) in vec4 gl_FragCoord;", "before it is used", frag},
-        {"310 es", "layout(local_size_x = 4) in; shared int a[gl_WorkGroupSize.x];", nullptr, comp},
+        {"310 es", "layout(local_size_x = (4)) in; shared int a[gl_WorkGroupSize.x];", nullptr, comp},
         {"310 es", "layout(local_size_x = 64, local_size_y = 64) in;", "at most 1024", comp},
         {"310 es", "writeonly buffer B { int a[]; }; void f() { a[0] = a.length(); }"},
         {"310 es", "writeonly buffer B { int a[]; }; void f() { a[0] += 1; }", "as it is writeonly"},
@@ -194,6 +196,7 @@ TEST(Glsl, Interfaces) {
         {"310 es", "void f(int a) { atomicAdd(a, 1); }", "buffer or shared"},
         {"310 es", "layout(rgba8) uniform highp image2D i;", "readonly or writeonly"},
         {"310 es", "layout(r32f) writeonly uniform highp image2D i; void f() { imageLoad(i, ivec2(0)); }", "writeonly"},
+        {"140 GL_ARB_shader_atomic_counters", "layout(binding = 99, binding = 2, offset = 4) uniform;"},
         {"310 es", "uniform atomic_uint c;", "needs a binding"},
     });
 }

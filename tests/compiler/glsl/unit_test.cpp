@@ -5,8 +5,8 @@
 #include <bit>
 #include <random>
 
-#include "compiler/glsl/compile.h"
-#include "compiler/glsl/unit.h"
+#include "compiler/glsl/builtin_functions.h"
+#include "compiler/glsl/parse/builtins.h"
 
 namespace tepui::glsl {
 namespace {
@@ -76,6 +76,29 @@ TEST(GlslFold, GivesTheValuesOfConstantExpressions) {
     }
 }
 
+// A body is otherwise parsed only when some shader calls that very overload.
+TEST(GlslLibrary, EveryOverloadCompiles) {
+    size_t overloads = 0;
+    for (const std::string& name : builtin_function_names()) {
+        const Options options;
+        const Source source("");
+        Diagnostics log(source, name);
+        Unit unit;
+        unit.language.compatibility = true;
+        Arena scratch;
+        NameTable names(scratch);
+        Context context{options, unit, scratch, names, log};
+        context.in_library = true;
+        EXPECT_NO_THROW({
+            const Overloads& family = builtin_overloads(context, names.intern(name));
+            for (const Overload& overload : family.all) define_builtin(context, family, overload);
+            overloads += family.all.size();
+        });
+        EXPECT_EQ(log.take_log(), "");
+    }
+    EXPECT_GT(overloads, 900U);
+}
+
 TEST(GlslUnit, RecordsWhatLinkingNeeds) {
     const Compiled result = compile(R"(#version 150
         #extension GL_ARB_shader_atomic_counters : require
@@ -137,7 +160,7 @@ TEST(GlslLog, WarnsOfExtensionsOnlyWhenAsked) {
     };
     EXPECT_EQ(log("enable"), "");
     EXPECT_TRUE(log("warn").starts_with("0:3:30: warning: 'dFdx' uses an extension"));
-    EXPECT_TRUE(log("disable").starts_with("0:3:30: error: 'dFdx' does not exist"));
+    EXPECT_TRUE(log("disable").starts_with("0:3:30: error: 'dFdx' needs GLSL ES 3.00 or GL_OES_standard_derivatives"));
 }
 
 TEST(GlslText, ReadsFilesAsPeopleSaveThem) {

@@ -56,7 +56,7 @@ std::string describe_call(std::string_view name, const auto& items, const auto& 
         const size_t count = candidate.signature().parameters.size();
         size_t score = count == arguments.size();
         for (size_t i = 0; i < std::min(count, arguments.size()); ++i)
-            score += is_exact(candidate.signature(), arguments, i);
+            score += is_exact(candidate.signature(), arguments, i) ? 2 * (arguments.size() - i) : 0;
         return score;
     };
     std::string shown;
@@ -115,12 +115,12 @@ Candidate resolve(Context& context, const Token& name, Arguments arguments) {
 
 void check_constant_argument(Context& context, const Operand& argument, Demand demand) {
     if (!is_constant(argument.expr)) context.log.fail(argument.at, "this argument must be a constant expression");
-    if (demand == Demand::constant) return;
+    // A gather's offset beyond the limits is undefined, but no error.
+    if (demand == Demand::constant || demand == Demand::gather_offset) return;
     const ir::Limits& limits = context.options.limits;
     int32_t low = 0, high = 3;
     if (demand == Demand::texel_offset) low = limits.min_texel_offset, high = limits.max_texel_offset;
-    // A gather's offset beyond the limits is undefined, but no error.
-    if (demand == Demand::gather_offset) return;
+
     for (const int32_t value : argument.expr->as<Constant>().words)
         if (value < low || value > high) context.log.fail(argument.at, "{} is not between {} and {}", value, low, high);
 }

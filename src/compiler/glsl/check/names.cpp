@@ -29,8 +29,27 @@ std::string suggest(Context& context, std::string_view text, Wanted wanted) {
                 suggestion = trial;
         }
     }
-    suggest_keywords(suggestion, context.language);
+    if (wanted != Wanted::variable) suggest_types(suggestion, context.language);
+    if (suggestion.text().empty()) suggest_keywords(suggestion, context.language);
     return suggestion.text();
+}
+
+// What would bring a built-in function to this shader, found by trying.
+Since function_since(const Language& language, std::string_view name) {
+    Since since;
+    for (const uint16_t version : {330, 310, 300, 150, 140, 130, 120}) {
+        Language later = language;
+        later.version = version;
+        const bool is_es = version == 300 || version == 310;
+        if (is_es == language.es && version > language.version && !builtin_function_source(name, &later).empty())
+            (is_es ? since.es : since.desktop) = version;
+    }
+    for (const Extension extension : all<Extension>) {
+        Language extended = language;
+        extended.extensions.add(extension);
+        if (!builtin_function_source(name, &extended).empty()) since.extensions.add(extension);
+    }
+    return since;
 }
 
 }  // namespace
@@ -85,12 +104,14 @@ void fail_undeclared(Context& context, const Token& name, Wanted wanted) {
     if (name.name->poisoned && context.log.has_errors()) throw AbandonStatement{};
     const std::string_view text = name.text();
     const std::optional<Since> variable = builtin_variable_since(text);
-    const Since since = variable.value_or(context.word(name.name).since);
+    const bool is_function = wanted == Wanted::function && !builtin_function_source(text, nullptr).empty();
+    const Since since =
+        is_function ? function_since(context.language, text) : variable.value_or(context.word(name.name).since);
     if (const std::string ways = context.ways_to_get(since); !ways.empty() && !context.has(since))
         context.log.fail(name.at, "'{}' needs {}", text, ways);
     if (text == "gl_WorkGroupSize" && context.stage() == ir::Stage::compute)
         context.log.fail(name.at, "gl_WorkGroupSize has no value before the layout that gives the local size");
-    if (wanted == Wanted::function ? !builtin_function_source(text, nullptr).empty() : variable.has_value())
+    if (is_function || variable)
         context.log.fail(name.at, "'{}' does not exist with this shader's stage, version, profile and extensions",
                          text);
     context.log.fail(name.at, "'{}' is not {}{}", text, wanted == Wanted::type ? "a type" : "declared",

@@ -163,6 +163,7 @@ void add_layout_qualifier(Context& context, Layout& layout, const Token& word, s
     const Layout::Entry entry{&word, value.value_or(row.value)};
     const Layout::Entry& earlier = layout.entries[row.key];
     const bool overrides = row.key == LayoutKey::packing || row.key == LayoutKey::matrix_order ||
+                           row.key == LayoutKey::binding || row.key == LayoutKey::offset ||
                            (value && context.has(feature::any_qualifier_order));
     if (earlier.word && !overrides &&
         (earlier.value != entry.value || (row.key == LayoutKey::primitive && !context.has(feature::pack420))))

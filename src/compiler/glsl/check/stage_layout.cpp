@@ -83,7 +83,11 @@ void declare_defaults(Context& context, const Specifiers& specifiers) {
         context.log.fail(specifiers.at, "these qualifiers declare nothing");
     allow_only(context, specifiers, {Group::layout, Group::storage}, "a default layout");
 
-    if (storage == Keyword::kw_uniform || storage == Keyword::kw_buffer) {
+    if (storage == Keyword::kw_uniform && layout.has(LayoutKey::offset) && !context.language.es) {
+        allow_only(context, layout, {LayoutKey::binding, LayoutKey::offset}, "the default for atomic counters");
+        context.log.warn(specifiers.at,
+                         "this has no effect; the default offset of a binding needs 'uniform atomic_uint;'");
+    } else if (storage == Keyword::kw_uniform || storage == Keyword::kw_buffer) {
         allow_only(context, layout, {LayoutKey::packing, LayoutKey::matrix_order}, "the default for blocks");
         const Mode mode = check_storage(context, specifiers);
         apply_block_layout(context, layout, mode,

@@ -92,17 +92,21 @@ void Parser::layout(Layout& layout) {
     do {
         if (!at(TokenKind::word)) syntax_error("a layout qualifier");
         const Token& word = *next_++;
-        std::optional<int32_t> value;
-        if (accept(TokenKind::assign)) {
-            const Number number = at(TokenKind::number) ? parse_number(next_->text()) : Number();
-            if (number.kind != Number::Kind::integer || number.integer > INT32_MAX)
-                syntax_error("an integer literal from 0 to 2147483647");
-            value = number.integer;
-            ++next_;
-        }
+        const std::optional<int32_t> value = accept(TokenKind::assign) ? std::optional(layout_value()) : std::nullopt;
         add_layout_qualifier(context_, layout, word, value);
     } while (accept(TokenKind::comma));
     expect(TokenKind::right_paren);
+}
+
+// A literal, which a macro may have put in parentheses.
+int32_t Parser::layout_value() {
+    size_t open = 0;
+    while (accept(TokenKind::left_paren)) ++open;
+    const Number number = at(TokenKind::number) ? parse_number(next_->text()) : Number();
+    if (number.kind != Number::Kind::integer || number.integer > INT32_MAX)
+        syntax_error("an integer literal from 0 to 2147483647");
+    for (++next_; open > 0; --open) expect(TokenKind::right_paren);
+    return number.integer;
 }
 
 const Type* Parser::type_specifier(bool may_define_struct) {

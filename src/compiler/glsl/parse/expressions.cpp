@@ -142,7 +142,7 @@ const Expr* Parser::texture_operation(TextureOp op) {
     const Expr* sampler = assignment().expr;
     EnumArray<TextureOperand, const Expr*> operands{};
     while (accept(TokenKind::comma)) {
-        const TextureOperand operand = find_texture_operand(context_, identifier());
+        const TextureOperand operand = find_texture_operand(context_, *next_++);
         operands[operand] = primary();
     }
     expect(TokenKind::right_paren);

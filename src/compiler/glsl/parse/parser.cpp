@@ -36,8 +36,11 @@ bool Parser::accept(TokenKind kind) {
 bool Parser::accept(Keyword wanted) { return keyword(*next_) == wanted && accept(TokenKind::word); }
 
 const Token& Parser::expect(TokenKind kind) {
-    if (!at(kind)) syntax_error(fmt::format("'{}'", spelling(kind)));
-    return *next_++;
+    if (at(kind)) return *next_++;
+    // What a line lacks at its end is shown there, and not on the next.
+    if (kind == TokenKind::semicolon && next_->starts_line)
+        log_.stop(next_[-1].at, "expected ';' after {}", describe(next_[-1]));
+    syntax_error(fmt::format("'{}'", spelling(kind)));
 }
 
 const Token& Parser::identifier() {

@@ -70,6 +70,7 @@ private:
     void declarators(const Specifiers& specifiers, const Type* type, Statements& out);
     Specifiers specifiers();
     void layout(Layout& layout);
+    int32_t layout_value();
     const Type* type_specifier(bool may_define_struct);
     const Type* array_suffixes(const Type* type);
     const Type* struct_specifier();

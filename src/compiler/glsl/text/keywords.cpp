@@ -221,6 +221,9 @@ Word classify_word(std::string_view text, const Language* language) {
 void suggest_keywords(Suggestion& suggestion, const Language& language) {
     for (const KeywordRow& row : keywords)
         if (applies(row.since, row.only_es100, language)) suggestion.consider(row.text);
+}
+
+void suggest_types(Suggestion& suggestion, const Language& language) {
     for (const Type& type : ir::predefined_types())
         if (language.has(availability(type, type.name).since)) suggestion.consider(type.name);
 }

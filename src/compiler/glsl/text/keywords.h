@@ -39,6 +39,7 @@ struct Word {
 // A null language is that of the library.
 Word classify_word(std::string_view text, const Language* language);
 
+void suggest_types(Suggestion& suggestion, const Language& language);
 void suggest_keywords(Suggestion& suggestion, const Language& language);
 
 }  // namespace tepui::glsl
