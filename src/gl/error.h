@@ -13,6 +13,25 @@ struct Error {
     GLenum code;
 };
 
+}  // namespace tepui::gl
+
+// One word, where the general form has a flag beside the error: putting the two together would stall every return.
+template <>
+class [[nodiscard]] tepui::Result<void, tepui::gl::Error> {
+public:
+    Result(gl::Error error = {GL_NO_ERROR}) : error_(error) {}
+
+    explicit operator bool() const { return error_.code == GL_NO_ERROR; }
+    gl::Error& error() { return error_; }
+    const gl::Error& error() const { return error_; }
+    void take() {}
+
+private:
+    gl::Error error_;
+};
+
+namespace tepui::gl {
+
 template <class T>
 using Result = tepui::Result<T, Error>;
 using Status = Result<void>;

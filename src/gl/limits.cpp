@@ -141,7 +141,7 @@ constexpr Limit limit_table[] = {
     LIMIT(GL_MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS, need::es3, l.shader.feedback_interleaved_components),
     LIMIT(GL_MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS, need::es3, l.shader.feedback_separate_components),
     LIMIT(GL_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS, need::es3, l.shader.feedback_buffers),
-    LIMIT(GL_MAX_SERVER_WAIT_TIMEOUT, need::es3, 0),
+    LIMIT(GL_MAX_SERVER_WAIT_TIMEOUT, need::es3, INT32_MAX),
     LIMIT(GL_GPU_DISJOINT_EXT, {.extension = Ext::EXT_disjoint_timer_query}, false),
     LIMIT(GL_MAX_DEBUG_MESSAGE_LENGTH, need::always, DebugLog::max_message_length),
     LIMIT(GL_MAX_DEBUG_LOGGED_MESSAGES, need::always, DebugLog::max_messages),

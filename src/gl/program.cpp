@@ -31,7 +31,10 @@ tepui::Result<link::Program> link_shaders(const Program& program) {
 }
 
 void install(Context& context, Program& program, tepui::Result<link::Program> result) {
-    if (result) program.executable = std::make_shared<Executable>(result.take());
+    if (result) {
+        program.executable = std::make_shared<Executable>(result.take());
+        program.retrievable = program.next_retrievable;
+    }
     program.linked = static_cast<bool>(result);
     program.validated = false;
     program.log = result ? "" : result.error().message;
@@ -140,7 +143,7 @@ Status get_program_parameter(const Context& context, const Program& program, GLe
     case GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: return out.put(longest_name(linked.feedback_varyings));
     case GL_TRANSFORM_FEEDBACK_BUFFER_MODE:
         return out.put(linked.feedback_interleaved ? GL_INTERLEAVED_ATTRIBS : GL_SEPARATE_ATTRIBS);
-    case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return out.put(program.retrievable_hint);
+    case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return out.put(program.retrievable);
     case GL_PROGRAM_BINARY_LENGTH: return out.put(program.linked ? link::save(linked, binary_key(context)).size() : 0);
     case GL_PROGRAM_SEPARABLE: return out.put(program.options.separable);
     case GL_ACTIVE_ATOMIC_COUNTER_BUFFERS:
@@ -234,7 +237,7 @@ Status program_parameteri(Context& context, GLuint program_name, GLenum name, GL
     if (name != GL_PROGRAM_BINARY_RETRIEVABLE_HINT && name != GL_PROGRAM_SEPARABLE)
         return bad_enum("program parameter", name);
     if (value != GL_FALSE && value != GL_TRUE) return invalid_value("{} is neither GL_TRUE nor GL_FALSE", value);
-    (name == GL_PROGRAM_SEPARABLE ? program.options.separable : program.retrievable_hint) = value;
+    (name == GL_PROGRAM_SEPARABLE ? program.options.separable : program.next_retrievable) = value;
     return {};
 }
 

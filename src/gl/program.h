@@ -87,7 +87,8 @@ public:
 
     std::vector<Use<Shader>> shaders;
     link::Options options;  // for the next link
-    bool linked = false, validated = false, retrievable_hint = false;
+    bool linked = false, validated = false;
+    bool retrievable = false, next_retrievable = false;  // only a hint: every binary can be retrieved
     // Of the last link that succeeded: a failed one leaves it running wherever it is in use.
     std::shared_ptr<Executable> executable;
 };
