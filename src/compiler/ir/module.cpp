@@ -9,14 +9,13 @@ namespace {
 
 // These give the name of what differs, or null.
 
-const char* compare_qualifiers(const Qualifiers& a, const Qualifiers& b, const Type* type, bool precision) {
+const char* compare_qualifiers(const Qualifiers& a, const Qualifiers& b, bool precision) {
     if (precision && a.precision != b.precision) return "precisions";
     if (effective(a.interpolation) != effective(b.interpolation)) return "interpolation qualifiers";
     if (a.sampling != b.sampling) return "centroid or sample qualifiers";
     if (a.format != b.format) return "image formats";
     if (a.memory != b.memory) return "memory qualifiers";
-    const Type* element = type->without_arrays();
-    if (a.row_major != b.row_major && (element->is_matrix() || element->is_struct())) return "matrix layouts";
+    if (a.row_major != b.row_major) return "matrix layouts";
     return nullptr;
 }
 
@@ -26,7 +25,7 @@ const char* compare_members(const Type* a, const Type* b, bool precision) {
     if (a->packing != b->packing) return "layouts";
     for (size_t i = 0; i < a->members.size(); ++i) {
         const Member &x = a->members[i], &y = b->members[i];
-        if (const char* what = compare_qualifiers(x.qualifiers, y.qualifiers, x.type, precision)) return what;
+        if (const char* what = compare_qualifiers(x.qualifiers, y.qualifiers, precision)) return what;
         if (const char* what = compare_members(x.type, y.type, precision)) return what;
     }
     return nullptr;
@@ -66,7 +65,7 @@ const char* unify_qualifiers(Symbol& into, const Symbol& other, uint16_t es_vers
     if (!unify_number(a.offset, b.offset)) return "offsets";
     if (into.builtin) {
         // One shader's redeclaration holds for those that have none.
-        if (into.redeclared && other.redeclared) return compare_qualifiers(a, b, into.type, false);
+        if (into.redeclared && other.redeclared) return compare_qualifiers(a, b, false);
         if (other.redeclared) a = b;
         return nullptr;
     }
@@ -76,7 +75,7 @@ const char* unify_qualifiers(Symbol& into, const Symbol& other, uint16_t es_vers
     if (into.is_block()) {
         const bool private_name = into.storage == Storage::uniform || into.storage == Storage::buffer;
         if (private_name ? into.name.empty() != other.name.empty() : into.name != other.name) return "instance names";
-    } else if (const char* what = compare_qualifiers(a, b, into.type, precision)) {
+    } else if (const char* what = compare_qualifiers(a, b, precision)) {
         return what;
     }
     return compare_members(into.type, other.type, precision);

@@ -30,7 +30,7 @@ FIELDS(StateUniform, name, word, words)
 FIELDS(TextureEntry, word, shape, fetched)
 FIELDS(StorageEntry, block, counters)
 FIELDS(StageTables, first_word, word_count, textures, images, uniform_buffers, storage_buffers)
-FIELDS(Port, name, type, array_size, location, precision, interpolation, slot)
+FIELDS(Port, name, type, array_size, location, declaration, slot)
 FIELDS(Program, code, stages, version, es, separable, uniforms, buffer_variables, inputs, outputs, feedback_varyings,
        feedback_interleaved, uniform_blocks, storage_blocks, counter_buffers, words, locations, state, tables,
        attributes, attribute_kinds, color_outputs, color_kinds, color_follows_shade_model, input_ports, output_ports)

@@ -65,9 +65,9 @@ Result<void> check_ports(const Program& producer, const Program& consumer) {
             return of.location == input.location && (of.location >= 0 || of.name == input.name);
         });
         if (output == producer.output_ports.end()) return error("input `{}` has no matching output", input.name);
-        if (output->type != input.type || output->array_size != input.array_size ||
-            output->precision != input.precision)
-            return error("output `{}` and input `{}` differ in type or precision", output->name, input.name);
+        if (output->declaration != input.declaration)
+            return error("output `{}` and input `{}` differ in type, precision or interpolation", output->name,
+                         input.name);
     }
     if (producer.output_ports.size() != consumer.input_ports.size()) return error("an output has no matching input");
     return {};

@@ -115,9 +115,8 @@ struct Port {
     const ir::Type* type = nullptr;
     uint32_t array_size = 0;  // zero if it is no array
     int32_t location = -1;    // if the shader gives one
-    ir::Precision precision = ir::Precision::none;
-    ir::Interpolation interpolation{};
-    uint32_t slot = 0;  // of its first scalar; the others follow
+    std::string declaration;  // of the whole varying, without its name: what OpenGL ES wants the same at both ends
+    uint32_t slot = 0;        // of its first scalar; the others follow
 };
 
 struct Program {

@@ -1,7 +1,7 @@
 // The linker's two walks of the code: one finds the symbols that it uses, the other puts in what they were assigned.
 #include "compiler/ir/rewrite.h"
 #include "compiler/link/linker.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/steps.h"
 
 namespace tepui::link {
 namespace {
@@ -20,9 +20,7 @@ uint32_t slot_of(const LinkedStage& stage, const ir::Instr& instr) {
     return stage.uses[reference.symbol].scalars[reference.part].slot;
 }
 
-// Whether it left code dead or foldable.
-bool relocate_code(const Linker& linker, LinkedStage& stage) {
-    bool dropped = false;
+void relocate_code(const Linker& linker, LinkedStage& stage) {
     const uint32_t first_word = linker.program.tables[stage.stage].first_word;
     ir::rewrite(
         stage.module.shader.function, [&](ir::Builder& builder, ir::Rewriter& rewriter, const ir::Instr& instr) {
@@ -36,10 +34,8 @@ bool relocate_code(const Linker& linker, LinkedStage& stage) {
                 const ir::Value base = builder.constant(4 * (stage.uses[instr.immediate].base - first_word));
                 const ir::Value offset = builder.alu(Op::iadd, {rewriter.operands()[0], base});
                 rewriter.replace(builder.emit(instr.op, {offset}, 0, instr.result_count));
-                dropped = true;
             } else if (reads_input(instr.op) || instr.op == Op::store_output) {
                 const uint32_t slot = slot_of(stage, instr);
-                dropped |= slot == unassigned;
                 if (slot == unassigned && instr.op == Op::store_output) return rewriter.replace();
                 if (slot == unassigned) return rewriter.replace({builder.constant(0)});
                 if (instr.op == Op::store_output && stage.broadcasts_color && slot < 4) {
@@ -49,7 +45,7 @@ bool relocate_code(const Linker& linker, LinkedStage& stage) {
                 rewriter.replace(reissue(slot));
             }
         });
-    return dropped;
+    passes::remove_dead_code(stage.module.shader.function);
 }
 
 }  // namespace
@@ -119,7 +115,7 @@ void relocate(Linker& linker) {
         code.feedback.push_back({static_cast<uint16_t>(slot), capture.buffer, capture.offset});
     }
     for (LinkedStage& stage : linker.stages) {
-        if (relocate_code(linker, stage)) passes::optimize(stage.module.shader.function);
+        relocate_code(linker, stage);
         code.shaders[stage.stage] = std::move(stage.module.shader);
     }
 }

@@ -98,6 +98,14 @@ Result<void> connect(Linker& linker, LinkedStage& producer, LinkedStage& consume
     return check_components(linker, consumer.stage, Storage::input, count);
 }
 
+std::string spell(const ir::Type* type, const ir::Qualifiers& qualifiers) {
+    std::string text = fmt::format("{} {} {} {{", static_cast<int>(effective(qualifiers.interpolation)),
+                                   static_cast<int>(qualifiers.precision), to_string(type));
+    for (const ir::Member& member : type->without_arrays()->members)
+        text += fmt::format("{} {};", spell(member.type, member.qualifiers), member.name);
+    return text + '}';
+}
+
 Result<void> open_ports(Linker& linker, LinkedStage& stage, Storage storage) {
     std::vector<Port>& ports = storage == Storage::input ? linker.program.input_ports : linker.program.output_ports;
     uint32_t count = 0;
@@ -105,10 +113,10 @@ Result<void> open_ports(Linker& linker, LinkedStage& stage, Storage storage) {
         const ir::Symbol& symbol = stage.module.symbols[i];
         if (symbol.builtin) continue;
         TRY(check_components(linker, stage.stage, storage, count + symbol.type->scalars));
+        const std::string declaration = spell(symbol.type, symbol.qualifiers);
         for (const Leaf& leaf : TRY(leaves_of(symbol))) {
             ports.push_back({symbol.name.empty() ? fmt::format("{}.{}", symbol.link_name(), leaf.name) : leaf.name,
-                             leaf.type->without_arrays(), leaf.type->length, leaf.qualifiers.location,
-                             leaf.qualifiers.precision, effective(leaf.qualifiers.interpolation),
+                             leaf.type->without_arrays(), leaf.type->length, leaf.qualifiers.location, declaration,
                              ir::slot::generic + count + leaf.scalar});
         }
         for (Scalar& scalar : stage.uses[i].scalars) scalar.slot = ir::slot::generic + count++;
