@@ -173,7 +173,7 @@ void PrimitiveSetup::draw_aliased_line(const WindowVertex& from, const WindowVer
     for_each_dash(raster_.state, length, stipple, [&](int32_t dash_first, int32_t dash_end) {
         const int32_t a = first + dash_first * direction;
         const int32_t b = first + (dash_end - 1) * direction;
-        Bounds within = width == 1 ? raster_.viewport : raster_.scissor;
+        Bounds within = raster_.viewport;
         int32_t& low = x_major ? within.left : within.bottom;
         int32_t& high = x_major ? within.right : within.top;
         low = std::max(low, std::min(a, b));
@@ -193,10 +193,10 @@ void PrimitiveSetup::draw_smooth_line(const WindowVertex& from, const WindowVert
         return std::array{static_cast<int32_t>(std::lrint(from.x + t * dx + side * dy * half_width)),
                           static_cast<int32_t>(std::lrint(from.y + t * dy - side * dx * half_width))};
     };
-    for_each_dash(raster_.state, static_cast<int32_t>(std::ceil(length / subpixels)), stipple,
-                  [&](int32_t first, int32_t end) {
-                      add_quad({corner(first, 1), corner(end, 1), corner(end, -1), corner(first, -1)}, raster_.scissor);
-                  });
+    for_each_dash(
+        raster_.state, static_cast<int32_t>(std::ceil(length / subpixels)), stipple, [&](int32_t first, int32_t end) {
+            add_quad({corner(first, 1), corner(end, 1), corner(end, -1), corner(first, -1)}, raster_.viewport);
+        });
 }
 
 void PrimitiveSetup::add_quad(const std::array<std::array<int32_t, 2>, 4>& points, const Bounds& within) {
