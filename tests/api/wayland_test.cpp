@@ -12,8 +12,17 @@ namespace {
 using Words = std::vector<uint32_t>;
 constexpr uint32_t argb_red = 0xffff0000, argb_green = 0xff00ff00, argb_blue = 0xff0000ff;
 
-// Has a window of one column and two rows current. The parameter is its number of samples.
-class Wayland : public testing::TestWithParam<int> {
+struct WindowKind {
+    const char* name;
+    int height, samples;
+    EGLint age;  // once the buffers have gone round
+};
+
+// The cpu driver renders straight into the compositor's memory, unless the window is only a few rows high.
+constexpr WindowKind window_kinds[] = {{"Direct", 32, 0, 2}, {"Copied", 2, 0, 1}, {"Multisampled", 32, 4, 0}};
+
+// Has a window of one column current.
+class Wayland : public testing::TestWithParam<WindowKind> {
 protected:
     void SetUp() override {
         static constexpr wl_registry_listener listener{
@@ -28,10 +37,10 @@ protected:
         native_surface = wl_compositor_create_surface(static_cast<wl_compositor*>(factory));
         wl_compositor_destroy(static_cast<wl_compositor*>(factory));
         wl_registry_destroy(registry);
-        window = wl_egl_window_create(native_surface, 1, 2);
+        window = wl_egl_window_create(native_surface, 1, 2 * half);
 
         ASSERT_TRUE(eglInitialize(egl, nullptr, nullptr));
-        config = choose_config(egl, GetParam());
+        config = choose_config(egl, GetParam().samples);
         make_window_current();
     }
 
@@ -67,13 +76,20 @@ protected:
         return value;
     }
 
-    static void clear_row(int y, Pixel color) {
+    Words halves(uint32_t top, uint32_t bottom) const {
+        Words column(half, top);
+        column.resize(2 * half, bottom);
+        return column;
+    }
+
+    void clear_half(int y, Pixel color) const {
         glEnable(GL_SCISSOR_TEST);
-        glScissor(0, y, 1, 1);
+        glScissor(0, y, 1, half);
         clear_to(color);
         glDisable(GL_SCISSOR_TEST);
     }
 
+    const int half = GetParam().height / 2;
     std::optional<Compositor> compositor{std::in_place};
     wl_display* connection = wl_display_connect_to_fd(compositor->client_socket());
     EGLDisplay egl = eglGetPlatformDisplay(EGL_PLATFORM_WAYLAND_KHR, connection, nullptr);
@@ -89,11 +105,11 @@ TEST_P(Wayland, ShowsGlsFirstRowAtTheBottom) {
     draw_quad(-1, -1, 1, 0);
     const Frame frame = swap();
     EXPECT_EQ(frame.format, WL_SHM_FORMAT_ARGB8888);
-    EXPECT_EQ(frame.pixels, (Words{argb_red, argb_blue}));
+    EXPECT_EQ(frame.pixels, halves(argb_red, argb_blue));
 }
 
 TEST_P(Wayland, FillsThePaddingOfAnOpaqueWindow) {
-    const EGLint wanted[] = {EGL_BUFFER_SIZE, 24, EGL_SAMPLES, GetParam(), EGL_NONE};
+    const EGLint wanted[] = {EGL_BUFFER_SIZE, 24, EGL_SAMPLES, GetParam().samples, EGL_NONE};
     EGLint count = 0;
     ASSERT_TRUE(eglChooseConfig(egl, wanted, &config, 1, &count));
     eglDestroySurface(egl, surface);
@@ -103,20 +119,20 @@ TEST_P(Wayland, FillsThePaddingOfAnOpaqueWindow) {
     draw_quad(-1, -1, 1, 0);
     const Frame frame = swap();
     EXPECT_EQ(frame.format, WL_SHM_FORMAT_XRGB8888);
-    EXPECT_EQ(frame.pixels, (Words{argb_red, argb_blue}));
+    EXPECT_EQ(frame.pixels, halves(argb_red, argb_blue));
 }
 
 TEST_P(Wayland, FlipsAndClipsDamage) {
     const EGLint rects[] = {0, 0, 1, 1, -5, 1, INT32_MAX, INT32_MAX, 7, 7, 1, 1};
     ASSERT_TRUE(PROC(eglSwapBuffersWithDamageKHR)(egl, surface, rects, 3));
-    EXPECT_EQ(last_frame().damage, (std::vector<std::array<int, 4>>{{0, 1, 1, 1}, {0, 0, 1, 1}}));
+    EXPECT_EQ(last_frame().damage, (std::vector<std::array<int, 4>>{{0, 2 * half - 1, 1, 1}, {0, 0, 1, 2 * half - 1}}));
 }
 
 TEST_P(Wayland, TellsTheAgeOfWhatTheBufferHolds) {
-    const EGLint settled = GetParam() ? 0 : 2;
+    const EGLint settled = GetParam().age;
     for (uint8_t frame = 0; frame < 6; ++frame) {
         const EGLint age = query(EGL_BUFFER_AGE_EXT);
-        EXPECT_EQ(age, frame < 2 ? 0 : settled);
+        EXPECT_EQ(age, frame < settled ? 0 : settled);
         if (age) {
             EXPECT_EQ(read_pixel(0, 0).r, frame - age);
         }
@@ -130,21 +146,21 @@ TEST_P(Wayland, PreservesPixelsWhenAsked) {
     ASSERT_TRUE(eglSurfaceAttrib(egl, surface, EGL_SWAP_BEHAVIOR, EGL_BUFFER_PRESERVED));
     swap();
     EXPECT_EQ(query(EGL_BUFFER_AGE_EXT), 1);
-    clear_row(0, green);
-    EXPECT_EQ(swap().pixels, (Words{argb_red, argb_green}));
-    clear_row(1, blue);
-    EXPECT_EQ(swap().pixels, (Words{argb_blue, argb_green}));
+    clear_half(0, green);
+    EXPECT_EQ(swap().pixels, halves(argb_red, argb_green));
+    clear_half(half, blue);
+    EXPECT_EQ(swap().pixels, halves(argb_blue, argb_green));
 }
 
 TEST_P(Wayland, ResizesBetweenFrames) {
     swap();
-    wl_egl_window_resize(window, 3, 1, 0, 0);
+    wl_egl_window_resize(window, 3, half, 0, 0);
     EXPECT_EQ(query(EGL_WIDTH), 3);
     clear_to(green);
-    wl_egl_window_resize(window, 4, 1, 0, 0);
-    EXPECT_EQ(swap().pixels, Words(3, argb_green));
+    wl_egl_window_resize(window, 4, half, 0, 0);
+    EXPECT_EQ(swap().pixels, Words(3 * half, argb_green));
     clear_to(blue);
-    EXPECT_EQ(swap().pixels, Words(4, argb_blue));
+    EXPECT_EQ(swap().pixels, Words(4 * half, argb_blue));
 }
 
 TEST_P(Wayland, AsksForFrameCallbacksUnlessTheIntervalIsZero) {
@@ -172,7 +188,7 @@ TEST_P(Wayland, KeepsRenderingWhenTheCompositorGoes) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Samples, Wayland, testing::Values(0, 4));
+INSTANTIATE_TEST_SUITE_P(, Wayland, testing::ValuesIn(window_kinds), [](const auto& kind) { return kind.param.name; });
 
 }  // namespace
 }  // namespace tepui::test
