@@ -22,7 +22,10 @@ static_assert(row_bytes == passes::block_bytes);
 class Encoder {
 public:
     explicit Encoder(const ir::Function& function)
-        : function_(function), divergence_(passes::analyze_divergence(function)), scopes_(function), homes_(function.values.size()) {}
+        : function_(function),
+          divergence_(passes::analyze_divergence(function)),
+          scopes_(function),
+          homes_(function.values.size()) {}
 
     Listing run() {
         const std::vector<Placement> placements = passes::place_instructions(function_, divergence_);
@@ -83,8 +86,16 @@ private:
 
     Register constant(uint32_t word) { return add(Op::constant, {new_register(false)}, word).registers[result]; }
 
-    Register own(Value value) const { return homes_[index(value)].own; }
-    Register narrow(Value value) const {
+    // A block's word is read where it is needed, and at the size that is needed.
+    bool is_reloaded(Value value) const {
+        return divergence(value) == Divergence::block && passes::is_reloaded(function_, function_.definition(value));
+    }
+
+    Register own(Value value) {
+        if (is_reloaded(value)) encode_load(function_.definition(value), value, all_lanes_);
+        return homes_[index(value)].own;
+    }
+    Register narrow(Value value) {
         assert(!is_wide(value));
         return own(value);
     }
@@ -92,8 +103,14 @@ private:
     Register rows(Value value) {
         Home& home = homes_[index(value)];
         if (divergence(value) != Divergence::block) return home.own;
-        if (home.epoch != epoch_) {
-            home = {home.own, new_register(true), epoch_};
+        if (home.epoch == epoch_) return home.spread;
+        home = {home.own, new_register(true), epoch_};
+        if (is_reloaded(value)) {
+            const Instr& read = function_.definition(value);
+            const std::span<const Value> in = function_.operands(read);
+            const uint32_t offset = function_.definition(in[1]).immediate + 4 * (index(value) - read.first_result);
+            add(Code::read_spread, {home.spread, own(in[0])}, offset);
+        } else {
             add(Code::spread, {home.spread, home.own});
         }
         return home.spread;
@@ -115,7 +132,7 @@ private:
             if (is_wide(value)) {
                 define(value, instr.op, {rows(in[0])}, instr.immediate);
             } else {
-                homes_[index(value)] = homes_[index(in[0])];
+                homes_[index(value)] = {own(in[0])};
             }
             break;
         case Op::from_lane: define(value, instr.op, {rows(in[0])}, instr.immediate); break;
@@ -172,20 +189,19 @@ private:
         case Op::store_block: add(instr.op, {0, base, narrow(in[1]), rows(in[2]), lanes}); break;
         case Op::store_global:
         case Op::atomic_global: encode_write(instr, base, lanes); break;
-        default: encode_loads(instr, base, lanes);
+        default:
+            for (uint32_t i = 0; i < instr.result_count; ++i)
+                if (!is_reloaded(instr.result(i))) encode_load(instr, instr.result(i), lanes);
         }
     }
 
-    void encode_loads(const Instr& instr, Register base, Register lanes) {
-        const Value offset = function_.operands(instr)[1];
-        for (uint32_t i = 0; i < instr.result_count; ++i) {
-            const Value value = instr.result(i);
-            const uint32_t displacement = i * instr.immediate;
-            const Op op = lanes == all_lanes_ ? Op::read : Op::load_global;
-            Step& step = is_wide(value) ? define(value, op, {base, rows(offset), 0, lanes}, displacement)
-                                        : define(value, Code::read_narrow, {base, narrow(offset)}, displacement);
-            step.bytes = instr.immediate;
-        }
+    void encode_load(const Instr& instr, Value value, Register lanes) {
+        const Value base = function_.operands(instr)[0], offset = function_.operands(instr)[1];
+        const uint32_t displacement = (index(value) - instr.first_result) * instr.immediate;
+        const Op op = lanes == all_lanes_ ? Op::read : Op::load_global;
+        Step& step = is_wide(value) ? define(value, op, {narrow(base), rows(offset), 0, lanes}, displacement)
+                                    : define(value, Code::read_narrow, {narrow(base), narrow(offset)}, displacement);
+        step.bytes = instr.immediate;
     }
 
     void encode_write(const Instr& instr, Register base, Register lanes) {

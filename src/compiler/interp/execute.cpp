@@ -12,6 +12,8 @@ using ir::Op;
 
 constexpr unsigned row_lanes = row_bytes / 4, row_vectors = row_bytes / vector_bytes;
 
+constexpr uint32_t whole_batch = (1U << batch_blocks) - 1;
+
 using Word [[gnu::may_alias]] = uint32_t;
 using Long [[gnu::may_alias]] = uint64_t;
 
@@ -77,6 +79,32 @@ struct Operand {
     int32_t offset(unsigned block) const { return static_cast<int32_t>(words()[block]); }
 };
 
+struct Cursor {
+    const std::byte* row;
+    size_t stride;
+};
+
+template <class T, class Function, class... Cursors>
+void map_run(Function function, std::byte* out, const std::byte* end, Cursors... in) {
+    do {
+        for_each_vector([&](unsigned i) {
+            reinterpret_cast<U*>(out)[i] = U(function(T(reinterpret_cast<const U*>(in.row)[i])...));
+        });
+        ((in.row += in.stride), ...);
+        out += row_bytes;
+    } while (out != end);
+}
+
+// Without a loop, whose branches would crowd out the history that predicts the next step.
+template <class T, class Function, class... Cursors>
+void map_batch(Function function, std::byte* out, Cursors... in) {
+#pragma GCC unroll 8
+    for (unsigned block = 0; block < batch_blocks; ++block) {
+        map_run<T>(function, out + block * row_bytes, out + (block + 1) * row_bytes, in...);
+        ((in.row += in.stride), ...);
+    }
+}
+
 // One step, on the blocks that are active. It is passed by value, so that its fields stay in registers.
 struct Operation {
     const Step* step;
@@ -102,21 +130,24 @@ struct Operation {
         } while (blocks != 0);
     }
 
-    template <class T, class Function>
-    void unary(Function function) const {
-        make_rows([&, x = (*this)[a]](unsigned block, unsigned i) { return function(T(x.row(block)[i])); });
-    }
-    template <class T, class Function>
-    void binary(Function function) const {
-        make_rows([&, x = (*this)[a], y = (*this)[b]](unsigned block, unsigned i) {
-            return function(T(x.row(block)[i]), T(y.row(block)[i]));
-        });
-    }
-    template <class T, class Function>
-    void ternary(Function function) const {
-        make_rows([&, x = (*this)[a], y = (*this)[b], z = (*this)[c]](unsigned block, unsigned i) {
-            return function(T(x.row(block)[i]), T(y.row(block)[i]), T(z.row(block)[i]));
-        });
+    // As make_rows, for function(operands...). Stepping through each run of active blocks takes half the instructions.
+    template <class T, Slot... Slots, class Function>
+    void map(Function function) const {
+        const auto each_run = [function, out = (*this)[result].first](uint32_t blocks, auto... in) {
+            do {
+                const uint32_t carried = blocks + (blocks & -blocks);
+                const size_t first = lowest(blocks) * row_bytes;
+                map_run<T>(function, out + first, out + lowest(carried) * row_bytes,
+                           Cursor{in.first + (first & in.block_mask), in.block_mask & row_bytes}...);
+                blocks &= carried;
+            } while (blocks != 0);
+        };
+        if (step->wide[result] && active == whole_batch && row_vectors == 1) {
+            map_batch<T>(function, (*this)[result].first,
+                         Cursor{(*this)[Slots].first, (*this)[Slots].block_mask & row_bytes}...);
+        } else {
+            each_run(step->wide[result] ? active : 1, (*this)[Slots]...);
+        }
     }
 
     void fill(uint64_t value) const {
@@ -155,9 +186,10 @@ struct Operation {
 
     template <class T>
     void gather_rows() const {
-        make_rows([base = (*this)[a], offsets = (*this)[b], displacement = step->immediate](unsigned block, unsigned i) {
-            return gather<T>(base.address(block) + displacement, I(offsets.row(block)[i]));
-        });
+        make_rows(
+            [base = (*this)[a], offsets = (*this)[b], displacement = step->immediate](unsigned block, unsigned i) {
+                return gather<T>(base.address(block) + displacement, I(offsets.row(block)[i]));
+            });
     }
 
     // Calls function(block, lane, address) for the lanes of the mask.
@@ -189,7 +221,8 @@ struct Operation {
     void store_global() const {
         const unsigned count = step->immediate, bytes = step->bytes;
         for_each_access([&](unsigned block, unsigned lane, std::byte* address) {
-            for (size_t i = 0; i < count; ++i) store_bytes(address + i * bytes, bytes, of(step[i], c).lanes(block)[lane]);
+            for (size_t i = 0; i < count; ++i)
+                store_bytes(address + i * bytes, bytes, of(step[i], c).lanes(block)[lane]);
         });
     }
 
@@ -199,9 +232,9 @@ struct Operation {
         make_lanes_by_access([&](unsigned block, unsigned lane, std::byte* address) {
             auto* word = reinterpret_cast<uint32_t*>(address);
             uint32_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
-            while (!__atomic_compare_exchange_n(word, &old,
-                                                combine(op, old, values.lanes(block)[lane], expected.lanes(block)[lane]),
-                                                true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+            while (!__atomic_compare_exchange_n(
+                word, &old, combine(op, old, values.lanes(block)[lane], expected.lanes(block)[lane]), true,
+                __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
             }
             return old;
         });
@@ -232,19 +265,106 @@ struct Operation {
 };
 
 // clang-format off
-#define UNARY(op, T, value)   case code_of(Op::op): it.unary<T>([](T x) { return value; }); break;
-#define BINARY(op, T, value)  case code_of(Op::op): it.binary<T>([](T x, T y) { return value; }); break;
-#define TERNARY(op, T, value) case code_of(Op::op): it.ternary<T>([](T x, T y, T z) { return value; }); break;
+#define UNARY(op, T, value)   case code_of(Op::op): it.map<T, a>([](T x) { return value; }); break;
+#define BINARY(op, T, value)  case code_of(Op::op): it.map<T, a, b>([](T x, T y) { return value; }); break;
+#define TERNARY(op, T, value) case code_of(Op::op): it.map<T, a, b, c>([](T x, T y, T z) { return value; }); break;
 // clang-format on
+
+// The steps that are neither arithmetic nor control flow. Apart from the dispatch loop, they leave it its registers.
+[[gnu::noinline, gnu::flatten]] void run_other(const Job& job, const std::byte* items, const Step* step,
+                                               uint32_t active) {
+    const Operation it{step, job.registers, active};
+    switch (step->code) {
+    case code_of(Op::zero_extend): it.make_elements([&](unsigned block) { return it[a].words()[block]; }); break;
+    case code_of(Op::sign_extend): it.make_elements([&](unsigned block) { return it[a].offset(block); }); break;
+    case code_of(Op::truncate): it.make_elements([&](unsigned block) { return it[a].longs()[block]; }); break;
+    case code_of(Code::evaluate): it.evaluate(); break;
+
+    case code_of(Op::constant):
+        it.fill(step->immediate | (step->bytes == 8 ? uint64_t{step[1].immediate} << 32 : 0));
+        break;
+    case code_of(Code::copy_blocks): it.copy_blocks(); break;
+    case code_of(Op::arguments): it.fill(reinterpret_cast<uintptr_t>(job.arguments)); break;
+    case code_of(Op::item):
+        it.make_elements([&](size_t block) { return reinterpret_cast<uintptr_t>(items + block * job.item_size); });
+        break;
+    case code_of(Op::scratch):
+        it.make_elements(
+            [&](size_t block) { return reinterpret_cast<uintptr_t>(job.scratch + block * job.scratch_size); });
+        break;
+    case code_of(Op::lane_index):
+        it.make_rows([](unsigned, unsigned i) { return lane_numbers() + i * vector_lanes; });
+        break;
+    case code_of(Op::lane_mask):
+        it.make_rows([bits = it[a].words()](unsigned block, unsigned i) {
+            return (bits[block] >> i * vector_lanes & (U{} + 1) << lane_numbers()) != 0;
+        });
+        break;
+    case code_of(Op::ballot): it.make_elements([&](unsigned block) { return row_bits(it[a].row(block)); }); break;
+    case code_of(Op::from_lane):
+        it.make_elements([&](unsigned block) { return it[a].lanes(block)[step->immediate]; });
+        break;
+    case code_of(Op::swap_lanes):
+        it.make_rows([x = it[a], flip = step->immediate](unsigned block, unsigned i) {
+            return shuffle(x.row(block)[i ^ flip / vector_lanes], lane_numbers() ^ flip % vector_lanes);
+        });
+        break;
+
+    case code_of(Code::read_narrow):
+        it.make_elements([&, base = it[a], offsets = it[b]](unsigned block) {
+            return load_bytes(base.address(block) + offsets.offset(block) + step->immediate, step->bytes);
+        });
+        break;
+    case code_of(Code::read_table_narrow):
+        it.make_elements([&](unsigned block) {
+            return load<uint32_t>(it[a].address(block) + size_t{it[b].words()[block] & 15} * 4);
+        });
+        break;
+    case code_of(Op::read_table):
+        it.make_rows([table = it[a], indices = it[b]](unsigned block, unsigned i) {
+            return look_up(table.address(block), indices.row(block)[i]);
+        });
+        break;
+    case code_of(Op::read_window):
+        it.make_rows([base = it[a], offsets = it[b], indices = it[c], strides = it[mask]](unsigned block, unsigned i) {
+            return look_up_window(base.address(block) + offsets.offset(block), strides.offset(block),
+                                  indices.row(block)[i]);
+        });
+        break;
+    case code_of(Op::read):
+        if (step->bytes == 4) {
+            it.gather_rows<uint32_t>();
+        } else if (step->bytes == 2) {
+            it.gather_rows<uint16_t>();
+        } else {
+            it.gather_rows<uint8_t>();
+        }
+        break;
+    case code_of(Op::load_global): it.load_global(); break;
+    case code_of(Op::store_global): it.store_global(); break;
+    case code_of(Op::atomic_global): it.atomic(); break;
+    case code_of(Op::load_block):
+        it.make_rows([base = it[a], offsets = it[b]](unsigned block, unsigned i) {
+            return load<U>(base.address(block) + offsets.offset(block) + i * vector_bytes);
+        });
+        break;
+    case code_of(Op::store_block): it.store_block(); break;
+
+    default: __builtin_unreachable();
+    }
+}
 
 // Runs from `step` to the next `stop`, for the first `count` of `items`. Returns how many steps that took.
 [[gnu::flatten]] uint64_t run(const Job& job, const Step* step, const std::byte* items, unsigned count) {
     std::byte* const registers = job.registers;
     uint32_t active = (1U << count) - 1;
-    for (uint64_t steps = 0;; ++steps) {
+    ptrdiff_t skipped = step - job.steps;  // less those repeated
+    for (;;) {
         const Operation it{step++, registers, active};
         const auto jump_if = [&](bool condition) {
-            if (condition) step = job.steps + it.step->immediate;
+            if (!condition) return;
+            skipped += job.steps + it.step->immediate - step;
+            step = job.steps + it.step->immediate;
         };
         // An `if` keeps the blocks that are not in the current branch. A loop keeps those that have left it and, during
         // a break, those that stay.
@@ -311,85 +431,16 @@ struct Operation {
         BINARY(permute_4x8, U, permute_bytes(x, y))
             // clang-format on
 
-        case code_of(Op::zero_extend): it.make_elements([&](unsigned block) { return it[a].words()[block]; }); break;
-        case code_of(Op::sign_extend): it.make_elements([&](unsigned block) { return it[a].offset(block); }); break;
-        case code_of(Op::truncate): it.make_elements([&](unsigned block) { return it[a].longs()[block]; }); break;
-        case code_of(Code::add64): it.binary<Vector<uint64_t>>([](auto x, auto y) { return x + y; }); break;
-        case code_of(Code::evaluate): it.evaluate(); break;
-
-        case code_of(Op::constant):
-            it.fill(it.step->immediate | (it.step->bytes == 8 ? uint64_t{step->immediate} << 32 : 0));
-            break;
-        case code_of(Code::copy): it.unary<U>([](U x) { return x; }); break;
-        case code_of(Code::copy_blocks): it.copy_blocks(); break;
+        case code_of(Code::add64): it.map<Vector<uint64_t>, a, b>([](auto x, auto y) { return x + y; }); break;
+        case code_of(Code::copy): it.map<U, a>([](U x) { return x; }); break;
         case code_of(Code::spread):
             it.make_rows([words = it[a].words()](unsigned block, unsigned) { return U{} + words[block]; });
             break;
-
-        case code_of(Op::arguments): it.fill(reinterpret_cast<uintptr_t>(job.arguments)); break;
-        case code_of(Op::item):
-            it.make_elements([&](size_t block) { return reinterpret_cast<uintptr_t>(items + block * job.item_size); });
-            break;
-        case code_of(Op::scratch):
-            it.make_elements(
-                [&](size_t block) { return reinterpret_cast<uintptr_t>(job.scratch + block * job.scratch_size); });
-            break;
-        case code_of(Op::lane_index):
-            it.make_rows([](unsigned, unsigned i) { return lane_numbers() + i * vector_lanes; });
-            break;
-        case code_of(Op::lane_mask):
-            it.make_rows([bits = it[a].words()](unsigned block, unsigned i) {
-                return (bits[block] >> i * vector_lanes & (U{} + 1) << lane_numbers()) != 0;
+        case code_of(Code::read_spread):
+            it.make_rows([base = it[a], offset = static_cast<int32_t>(it.step->immediate)](unsigned block, unsigned) {
+                return U{} + load<uint32_t>(base.address(block) + offset);
             });
             break;
-        case code_of(Op::ballot): it.make_elements([&](unsigned block) { return row_bits(it[a].row(block)); }); break;
-        case code_of(Op::from_lane):
-            it.make_elements([&](unsigned block) { return it[a].lanes(block)[it.step->immediate]; });
-            break;
-        case code_of(Op::swap_lanes):
-            it.make_rows([x = it[a], flip = it.step->immediate](unsigned block, unsigned i) {
-                return shuffle(x.row(block)[i ^ flip / vector_lanes], lane_numbers() ^ flip % vector_lanes);
-            });
-            break;
-
-        case code_of(Code::read_narrow):
-            it.make_elements([&, base = it[a], offsets = it[b]](unsigned block) {
-                return load_bytes(base.address(block) + offsets.offset(block) + it.step->immediate, it.step->bytes);
-            });
-            break;
-        case code_of(Code::read_table_narrow):
-            it.make_elements([&](unsigned block) {
-                return load<uint32_t>(it[a].address(block) + size_t{it[b].words()[block] & 15} * 4);
-            });
-            break;
-        case code_of(Op::read_table):
-            it.make_rows([table = it[a], indices = it[b]](unsigned block, unsigned i) {
-                return look_up(table.address(block), indices.row(block)[i]);
-            });
-            break;
-        case code_of(Op::read_window):
-            it.make_rows([base = it[a], offsets = it[b], indices = it[c], strides = it[mask]](unsigned block, unsigned i) {
-                return look_up_window(base.address(block) + offsets.offset(block), strides.offset(block), indices.row(block)[i]);
-            });
-            break;
-        case code_of(Op::read):
-            if (it.step->bytes == 4) {
-                it.gather_rows<uint32_t>();
-            } else if (it.step->bytes == 2) {
-                it.gather_rows<uint16_t>();
-            } else {
-                it.gather_rows<uint8_t>();
-            }
-            break;
-        case code_of(Op::load_global): it.load_global(); break;
-        case code_of(Op::store_global): it.store_global(); break;
-        case code_of(Op::atomic_global): it.atomic(); break;
-        case code_of(Op::load_block):
-            it.make_rows([base = it[a], offsets = it[b]](unsigned block, unsigned i) {
-                return load<U>(base.address(block) + offsets.offset(block) + i * vector_bytes);
-            });
-            break;
-        case code_of(Op::store_block): it.store_block(); break;
 
         case code_of(Op::if_):
             active = it.taken();
@@ -423,8 +474,8 @@ struct Operation {
             if (active == 0) active = state()[0];
             break;
         case code_of(Code::operand): break;
-        case code_of(Code::stop): return steps;
-        default: __builtin_trap();
+        case code_of(Code::stop): return step - job.steps - skipped;
+        default: run_other(job, items, it.step, active);
         }
     }
 }

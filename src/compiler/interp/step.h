@@ -22,6 +22,7 @@ enum class Code : uint8_t {
     copy = static_cast<uint8_t>(ir::Op::count),
     copy_blocks,  // the active blocks' elements of a narrow register
     spread,       // narrow to wide
+    read_spread,  // each block's word at a + immediate, to wide
     add64,
     evaluate,     // any ALU opcode, the immediate, on narrow registers: for 64 bits
     read_narrow,  // a `read` or `load_global` whose lanes share the address
@@ -41,10 +42,10 @@ enum Slot : uint8_t { result, a, b, c, mask, slot_count };
 
 struct Step {
     uint8_t code = 0;
-    uint8_t bytes : 4 = 4;      // of one value in memory, or of the result
-    bool uniform : 1 = false;   // the result
-    uint8_t operands64 = 0;     // of `evaluate`: a bit for each slot
-    int8_t wide[slot_count]{};  // all ones for a wide register
+    uint8_t bytes : 4 = 4;             // of one value in memory, or of the result
+    bool uniform : 1 = false;          // the result
+    uint8_t operands64 = 0;            // of `evaluate`: a bit for each slot
+    int8_t wide[slot_count]{};         // all ones for a wide register
     uint32_t registers[slot_count]{};  // byte offsets
     uint32_t immediate = 0;
 };

@@ -1,5 +1,7 @@
 #include "compiler/passes/kernel.h"
 
+#include "compiler/ir/signature.h"
+
 namespace tepui::passes {
 
 using namespace ir;
@@ -11,6 +13,10 @@ uint32_t lower_kernel(Function& function) {
     optimize(function);
     predicate(function);
     return scratch_size;
+}
+
+bool is_reloaded(const Function& function, const Instr& instr) {
+    return instr.op == Op::read && instr.immediate == 4 && constant_value(function, function.operands(instr)[1]);
 }
 
 std::vector<Placement> place_instructions(const Function& function, std::span<const Divergence> divergence) {

@@ -18,6 +18,9 @@ uint32_t lower_locals(ir::Function& function);
 // Turns control flow that parts a block's lanes into masks. No pass may follow: `only_lanes` must keep its place.
 void predicate(ir::Function& function);
 
+// Whether the results are words at a fixed offset from their base, which cost less to load at each use than to keep.
+bool is_reloaded(const ir::Function& function, const ir::Instr& instr);
+
 // When a kernel's instruction has to run.
 enum class Placement : uint8_t {
     never,  // nothing needs it

@@ -137,6 +137,7 @@ TEST(LowerAlu, Pow) {
         }
     }
     EXPECT_EQ(pow(0, 0), 1);
+    EXPECT_EQ(Lowered("fpow %a 100.0")(0.4F), 0) << "not a denormal";
     EXPECT_EQ(Lowered("fpow %a 4.0").operations, 2);
 }
 

@@ -82,8 +82,10 @@ V Emitter::load(Type type, V address, unsigned alignment) {
     return value;
 }
 
-void Emitter::store(V value, V address, unsigned alignment) {
-    LLVMSetAlignment(LLVMBuildStore(builder_, value, address), alignment);
+V Emitter::store(V value, V address, unsigned alignment) {
+    const V instruction = LLVMBuildStore(builder_, value, address);
+    LLVMSetAlignment(instruction, alignment);
+    return instruction;
 }
 
 V Emitter::stack_memory(unsigned bytes) {

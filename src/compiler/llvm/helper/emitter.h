@@ -98,7 +98,7 @@ public:
 
     V address(V base, V offset);  // a pointer or 64 bits, plus signed bytes
     V load(Type type, V address, unsigned alignment = 1);
-    void store(V value, V address, unsigned alignment = 1);
+    V store(V value, V address, unsigned alignment = 1);
     V stack_memory(unsigned bytes);
 
     Block new_block() { return LLVMAppendBasicBlockInContext(context, function_, ""); }

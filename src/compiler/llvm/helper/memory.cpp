@@ -26,9 +26,10 @@ unsigned in_group(unsigned i, unsigned within) { return i / 4 * 4 + within % 4 +
 
 }  // namespace
 
+// Loading a lane back from the stack spares the vector unit. `volatile` keeps LLVM from extracting it instead.
 V Memory::spill(V vector, unsigned slot) {
     while (slots_.size() <= slot) slots_.push_back(e_.stack_memory(4 * lanes));
-    e_.store(vector, slots_[slot], 4 * lanes);
+    LLVMSetVolatile(e_.store(vector, slots_[slot], 4 * lanes), true);
     return slots_[slot];
 }
 
@@ -46,24 +47,21 @@ void Memory::for_each_lane(const LaneAccess& access, Body body) {
     });
 }
 
-// Loading an offset back from the stack spares the vector unit. Only `volatile` keeps LLVM from extracting it instead,
-// and from loading all 16 before the first is used.
 V Memory::load_for_lane(V base, V spilled_offsets, unsigned lane, Type type) {
-    const V offset = e_.load(e_.i32, element(spilled_offsets, e_.integer(lane)), 4);
-    const V value = e_.load(type, e_.address(base, offset));
-    LLVMSetVolatile(offset, true);
-    LLVMSetVolatile(value, true);
-    return value;
+    return e_.load(type, e_.address(base, e_.load(e_.i32, element(spilled_offsets, e_.integer(lane)), 4)));
 }
 
-V Memory::load_each(V base, V offsets, Type type) {
+// Element i is what lane order(i) loads.
+template <class Order>
+V Memory::load_each(V base, V offsets, Type type, Order order) {
     const V spilled = spill(offsets, 0);
-    const unsigned count = type == e_.i64 ? 2 : type == e_.i32 ? 4 : lanes;
+    const unsigned count = 128 / LLVMGetIntTypeWidth(type);
     return e_.by_parts(lanes / count, [&](unsigned part) {
         V values = LLVMGetPoison(e_.vector(type, count));
-        for (unsigned i = 0; i < count; ++i)
-            values = LLVMBuildInsertElement(e_, values, load_for_lane(base, spilled, part * count + i, type),
-                                            e_.integer(i), "");
+        for (unsigned i = 0; i < count; ++i) {
+            const V value = load_for_lane(base, spilled, order(part * count + i), type);
+            values = LLVMBuildInsertElement(e_, values, value, e_.integer(i), "");
+        }
         return values;
     });
 }
@@ -87,11 +85,17 @@ V Memory::gather(V base, V offsets, Type type) {
     });
 }
 
+// Scalar loads may come in any order, and in this one a shuffle within 128 bits sorts them out.
 void Memory::load_pairs(V base, V offsets, std::vector<V>& words) {
-    const V pairs = e_.reinterpret(gather(base, offsets, e_.i64), e_.vector(e_.i32, 2 * lanes));
+    const bool in_order = e_.target.gather_instructions;
+    const auto order = [](unsigned i) { return i % 8 / 2 * 4 + i / 8 * 2 + i % 2; };
+    const V loaded = in_order ? gather(base, offsets, e_.i64) : load_each(base, offsets, e_.i64, order);
+    const V pairs = e_.reinterpret(loaded, e_.vector(e_.i32, 2 * lanes));
     const V low = e_.slice(pairs, 0, lanes), high = e_.slice(pairs, lanes, lanes);
-    for (unsigned word : {0, 1})
-        words.push_back(e_.shuffle(low, high, lanes, [&](unsigned i) { return 2 * i + word; }));
+    for (unsigned word : {0, 1}) {
+        words.push_back(e_.shuffle(
+            low, high, lanes, [&](unsigned i) { return in_order ? 2 * i + word : in_group(i, i % 4 * 2 + word); }));
+    }
 }
 
 // Each lane's four words in one load, and a transpose within each group of four lanes.

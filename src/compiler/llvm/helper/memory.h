@@ -1,6 +1,8 @@
 // Memory that the lanes reach each on its own.
 #pragma once
 
+#include <functional>
+
 #include "compiler/llvm/helper/emitter.h"
 
 namespace tepui::jit {
@@ -27,7 +29,8 @@ private:
     template <class Body>
     void for_each_lane(const LaneAccess& access, Body body);
     V load_for_lane(V base, V spilled_offsets, unsigned lane, Type type);
-    V load_each(V base, V offsets, Type type);
+    template <class Order = std::identity>
+    V load_each(V base, V offsets, Type type, Order order = {});
     V gather(V base, V offsets, Type type);
     void load_pairs(V base, V offsets, std::vector<V>& words);
     void load_quads(V base, V offsets, std::vector<V>& words);

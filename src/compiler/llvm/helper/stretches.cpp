@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "compiler/ir/scopes.h"
-#include "compiler/ir/signature.h"
 #include "util/arithmetic.h"
 
 namespace tepui::jit {
@@ -14,6 +13,7 @@ namespace {
 using namespace ir;
 using passes::block_bytes;
 using passes::Divergence;
+using passes::is_reloaded;
 using passes::Placement;
 
 // In instructions. A CPU's scheduler should hold two or three stretches.
@@ -183,10 +183,6 @@ private:
 };
 
 }  // namespace
-
-bool is_reloaded(const Function& function, const Instr& instr) {
-    return instr.op == Op::read && instr.immediate == 4 && constant_value(function, function.operands(instr)[1]);
-}
 
 Stretches cut_into_stretches(const Function& function, std::span<const Divergence> divergence,
                              std::span<const Placement> placements) {

@@ -23,9 +23,6 @@ struct Stretches {
     uint32_t record_size = 0, batch_size = 0;
 };
 
-// Whether a result is a word at a fixed offset from its base, which costs less to load again than to keep.
-bool is_reloaded(const ir::Function& function, const ir::Instr& instr);
-
 Stretches cut_into_stretches(const ir::Function& function, std::span<const passes::Divergence> divergence,
                              std::span<const passes::Placement> placements);
 

@@ -19,6 +19,7 @@ using ir::Op;
 using ir::Value;
 using ir::Width;
 using passes::Divergence;
+using passes::is_reloaded;
 using passes::Placement;
 
 static_assert(lanes == passes::block_lanes);
@@ -296,8 +297,9 @@ private:
 
     // AVX2's masked store is slow on AMD's CPUs, and NEON has none.
     void store_block(V address, V words, V mask) {
-        if (!mask) return e_.store(words, address);
-        if (e_.target.has_mask_registers()) {
+        if (!mask) {
+            e_.store(words, address);
+        } else if (e_.target.has_mask_registers()) {
             e_.intrinsic("llvm.masked.store", {LLVMTypeOf(words), e_.pointer}, {words, address, e_.integer(1), mask});
         } else {
             e_.store(e_.select(e_.to_condition(mask), words, e_.load(LLVMTypeOf(words), address)), address);
