@@ -100,29 +100,32 @@ const OpInfo& info_of(Op op);
 // Null if the operands do not fit the row.
 const ir::Type* result_type(Op op, std::span<const ir::Type* const> operands);
 
+// clang-format off
 #define TEPUI_GLSL_TEXTURE_OPS(X)                                                                                    \
-    X(sample)                                                                                                        \
-    X(sample_bias) X(sample_level) X(sample_gradient) X(fetch) X(fetch_multisample) X(size) X(query_level) X(gather) \
-        X(level_count)
+    X(sample) X(sample_bias) X(sample_level) X(sample_gradient) X(fetch) X(fetch_multisample) X(size) X(query_level) \
+    X(gather) X(level_count)
+// clang-format on
 
 // The coordinate includes the layer. The projector divides the coordinate and the comparator.
-#define TEPUI_GLSL_TEXTURE_OPERANDS(X) \
+// clang-format off
+#define TEPUI_GLSL_TEXTURE_OPERANDS(X)                                                                       \
     X(coordinate) X(projector) X(comparator) X(bias) X(level) X(ddx) X(ddy) X(offset) X(sample) X(component)
+// clang-format on
 
 // Effects, and accesses to memory. X(name, result), where the result is
 //     v void    u uint    1 the type of the first operand    $ that of the last    t the image's texel    s its size
 // The first operand, if there is one, is a dereference and is not read: an image, a counter, a buffer or shared scalar,
 // or an input. Image operations go on with the coordinate, and the sample if the image has them. Then come the data.
-#define TEPUI_GLSL_INTRINSICS(X)                                                                                      \
-    X(image_load, 't')                                                                                                \
-    X(image_store, 'v') X(image_size, 's') X(image_atomic_add, '$') X(image_atomic_min, '$') X(image_atomic_max, '$') \
-        X(image_atomic_and, '$') X(image_atomic_or, '$') X(image_atomic_xor, '$') X(image_atomic_exchange, '$')       \
-            X(image_atomic_compare_swap, '$') X(atomic_add, '$') X(atomic_min, '$') X(atomic_max, '$')                \
-                X(atomic_and, '$') X(atomic_or, '$') X(atomic_xor, '$') X(atomic_exchange, '$')                       \
-                    X(atomic_compare_swap, '$') X(counter_read, 'u') X(counter_increment, 'u')                        \
-                        X(counter_decrement, 'u') X(interpolate_at_centroid, '1') X(interpolate_at_sample, '1')       \
-                            X(interpolate_at_offset, '1') X(barrier, 'v') X(memory_barrier, 'v') X(emit_vertex, 'v')  \
-                                X(end_primitive, 'v')
+// clang-format off
+#define TEPUI_GLSL_INTRINSICS(X)                                                                                \
+    X(image_load, 't') X(image_store, 'v') X(image_size, 's') X(image_atomic_add, '$') X(image_atomic_min, '$') \
+    X(image_atomic_max, '$') X(image_atomic_and, '$') X(image_atomic_or, '$') X(image_atomic_xor, '$')          \
+    X(image_atomic_exchange, '$') X(image_atomic_compare_swap, '$') X(atomic_add, '$') X(atomic_min, '$')       \
+    X(atomic_max, '$') X(atomic_and, '$') X(atomic_or, '$') X(atomic_xor, '$') X(atomic_exchange, '$')          \
+    X(atomic_compare_swap, '$') X(counter_read, 'u') X(counter_increment, 'u') X(counter_decrement, 'u')        \
+    X(interpolate_at_centroid, '1') X(interpolate_at_sample, '1') X(interpolate_at_offset, '1') X(barrier, 'v') \
+    X(memory_barrier, 'v') X(emit_vertex, 'v') X(end_primitive, 'v')
+// clang-format on
 
 #define X(name, ...) name,
 enum class TextureOp : uint8_t { TEPUI_GLSL_TEXTURE_OPS(X) count };

@@ -47,20 +47,19 @@ private:
 };
 
 // X(name, spelling, precedence as a binary operator)
+// clang-format off
 #define TEPUI_GLSL_PUNCTUATORS(X)                                                                                     \
-    X(left_paren, "(", 0)                                                                                             \
-    X(right_paren, ")", 0) X(comma, ",", 0) X(semicolon, ";", 0) X(dot, ".", 0) X(left_bracket, "[", 0)               \
-        X(right_bracket, "]", 0) X(left_brace, "{", 0) X(right_brace, "}", 0) X(question, "?", 0) X(colon, ":", 0)    \
-            X(tilde, "~", 0) X(bang, "!", 0) X(hash, "#", 0) X(paste, "##", 0) X(increment, "++", 0)                  \
-                X(decrement, "--", 0) X(assign, "=", 0) X(or_or, "||", 1) X(xor_xor, "^^", 2) X(and_and, "&&", 3)     \
-                    X(equal, "==", 7) X(not_equal, "!=", 7) X(less, "<", 8) X(greater, ">", 8) X(less_equal, "<=", 8) \
-                        X(greater_equal, ">=", 8) X(bar, "|", 4) X(caret, "^", 5) X(ampersand, "&", 6)                \
-                            X(shift_left, "<<", 9) X(shift_right, ">>", 9) X(plus, "+", 10) X(minus, "-", 10)         \
-                                X(star, "*", 11) X(slash, "/", 11) X(percent, "%", 11) X(bar_assign, "|=", 0)         \
-                                    X(caret_assign, "^=", 0) X(ampersand_assign, "&=", 0)                             \
-                                        X(shift_left_assign, "<<=", 0) X(shift_right_assign, ">>=", 0)                \
-                                            X(plus_assign, "+=", 0) X(minus_assign, "-=", 0) X(star_assign, "*=", 0)  \
-                                                X(slash_assign, "/=", 0) X(percent_assign, "%=", 0)
+    X(left_paren, "(", 0) X(right_paren, ")", 0) X(comma, ",", 0) X(semicolon, ";", 0) X(dot, ".", 0)                 \
+    X(left_bracket, "[", 0) X(right_bracket, "]", 0) X(left_brace, "{", 0) X(right_brace, "}", 0) X(question, "?", 0) \
+    X(colon, ":", 0) X(tilde, "~", 0) X(bang, "!", 0) X(hash, "#", 0) X(paste, "##", 0) X(increment, "++", 0)         \
+    X(decrement, "--", 0) X(assign, "=", 0) X(or_or, "||", 1) X(xor_xor, "^^", 2) X(and_and, "&&", 3)                 \
+    X(equal, "==", 7) X(not_equal, "!=", 7) X(less, "<", 8) X(greater, ">", 8) X(less_equal, "<=", 8)                 \
+    X(greater_equal, ">=", 8) X(bar, "|", 4) X(caret, "^", 5) X(ampersand, "&", 6) X(shift_left, "<<", 9)             \
+    X(shift_right, ">>", 9) X(plus, "+", 10) X(minus, "-", 10) X(star, "*", 11) X(slash, "/", 11) X(percent, "%", 11) \
+    X(bar_assign, "|=", 0) X(caret_assign, "^=", 0) X(ampersand_assign, "&=", 0) X(shift_left_assign, "<<=", 0)       \
+    X(shift_right_assign, ">>=", 0) X(plus_assign, "+=", 0) X(minus_assign, "-=", 0) X(star_assign, "*=", 0)          \
+    X(slash_assign, "/=", 0) X(percent_assign, "%=", 0)
+// clang-format on
 
 enum class TokenKind : uint8_t {
 #define X(name, ...) name,
