@@ -9,7 +9,7 @@ namespace {
 
 using ir::Storage;
 
-// Blocks that no stage uses count against no limit of GL's.
+// Bounds the lists, which are made before the driver's limits are checked.
 constexpr uint32_t max_blocks = 1024;
 
 Variable reflect_member(const Leaf& leaf, StageMask referenced_by, uint32_t block) {

@@ -12,15 +12,29 @@ using SlotMap = std::array<uint32_t, ir::slot::count>;
 
 uint32_t columns_of(const Port& port) { return std::max(port.array_size, 1U) * port.type->columns; }
 
+// GL leaves an input undefined that no output matches. Programs count on it to meet the output in the same position, as
+// it does with other drivers.
+const Port* output_in_position(const Program& producer, const Program& consumer, const Port& input) {
+    const size_t position = &input - consumer.input_ports.data();
+    if (position >= producer.output_ports.size()) return nullptr;
+    const Port& output = producer.output_ports[position];
+    const bool taken = std::ranges::count(consumer.input_ports, output.name, &Port::name) != 0;
+    return !taken && output.location < 0 && input.location < 0 && output.declaration == input.declaration ? &output
+                                                                                                          : nullptr;
+}
+
 // The slot of one column or element of an input, and how many scalars it has there.
-std::pair<uint32_t, uint32_t> find_column(const Program& producer, const Port& input, uint32_t column) {
+std::pair<uint32_t, uint32_t> find_column(const Program& producer, const Program& consumer, const Port& input,
+                                          uint32_t column) {
     for (const Port& output : producer.output_ports) {
         const bool by_location = input.location >= 0 && output.location >= 0;
         const uint32_t within = by_location ? input.location + column - output.location : column;
         if ((by_location || output.name == input.name) && within < columns_of(output))
             return {output.slot + within * output.type->rows, output.type->rows};
     }
-    return {unassigned, 0};
+    const Port* output = output_in_position(producer, consumer, input);
+    if (!output || column >= columns_of(*output)) return {unassigned, 0};
+    return {output->slot + column * output->type->rows, output->type->rows};
 }
 
 SlotMap map_inputs(const Program& producer, const Program& consumer) {
@@ -28,7 +42,7 @@ SlotMap map_inputs(const Program& producer, const Program& consumer) {
     std::iota(map.begin(), map.end(), 0);
     for (const Port& input : consumer.input_ports) {
         for (uint32_t column = 0; column < columns_of(input); ++column) {
-            const auto [slot, rows] = find_column(producer, input, column);
+            const auto [slot, rows] = find_column(producer, consumer, input, column);
             for (uint32_t row = 0; row < input.type->rows; ++row)
                 map[input.slot + column * input.type->rows + row] = row < rows ? slot + row : unassigned;
         }

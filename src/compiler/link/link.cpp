@@ -66,6 +66,7 @@ Result<void> run(Linker& linker) {
     for (LinkedStage& stage : linker.stages) {
         TRY(check_outputs(linker, stage));
         TRY(check_layout(linker.options.limits, stage.module.shader));
+        make_position_exact(stage);
         passes::optimize(stage.module.shader.function);
         TRY(find_uses(stage));
     }

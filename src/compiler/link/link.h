@@ -33,7 +33,7 @@ Result<Program> link(std::vector<ir::Module> modules, const Options& options);
 
 // The code that runs each stage from its program, which is null where there is none: a program pipeline, or a program
 // with generated shaders for the stages that it lacks. Each stage keeps the tables and words of its own program, and
-// feedback is that of the last before the rasteriser. An input without its output reads zero. Compute is ignored.
+// feedback is that of the last before the rasteriser. Compute is ignored.
 ir::Program combine(const PerStage<const Program*>& programs);
 
 // OpenGL ES demands of a pipeline that the outputs of one program and the inputs of the next match exactly.

@@ -83,6 +83,7 @@ Failure error(fmt::format_string<Args...> format, Args&&... args) {
 // An error that names the limit, unless `count` is within it.
 Result<void> check_limit(uint64_t count, uint64_t limit, std::string_view what, std::optional<Stage> stage = {});
 
+void make_position_exact(LinkedStage& stage);     // invariance.cpp
 Result<void> find_uses(LinkedStage& stage);       // uses.cpp
 Result<void> join_resources(Linker& linker);      // resources.cpp
 Result<void> assign_uniforms(Linker& linker);     // uniforms.cpp

@@ -31,16 +31,16 @@ std::vector<Request> requests_of(const LinkedStage& stage, Storage storage, std:
     for (const uint32_t i : stage.symbols_in(storage)) {
         const ir::Symbol& symbol = stage.module.symbols[i];
         const ir::Qualifiers& qualifiers = symbol.qualifiers;
-        // The locations that a GLSL ES shader gives must not collide even if they go unused.
-        const bool counts = stage.uses[i].active || (stage.module.es && qualifiers.location >= 0);
-        if (symbol.builtin || !counts) continue;
+        if (symbol.builtin) continue;
         Request request{i, location_count(symbol.type, storage)};
         for (const NamedLocation& binding : bound) {
             if (binding.name == symbol.name || binding.name == std::string(symbol.name) + subscripts(symbol.type, 0))
                 request = {i, request.count, binding.location, binding.index};
         }
         if (qualifiers.location >= 0) request = {i, request.count, qualifiers.location, qualifiers.index > 0};
-        requests.push_back(request);
+        // From GLSL ES 3.00 on, locations must not collide even if they go unused.
+        if (stage.uses[i].active || (request.location >= 0 && stage.module.es && stage.module.version >= 300))
+            requests.push_back(request);
     }
     std::ranges::stable_sort(requests, std::greater(),
                              [](const Request& of) { return of.location >= 0 ? ~0U : of.count; });

@@ -5,6 +5,7 @@ link_dep = declare_dependency(
     'blocks.cpp',
     'combine.cpp',
     'feedback.cpp',
+    'invariance.cpp',
     'leaves.cpp',
     'link.cpp',
     'locations.cpp',

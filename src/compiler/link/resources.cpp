@@ -58,6 +58,18 @@ uint32_t add_entry(StageTables& tables, const LinkedStage& stage, Table table, i
     return entries.size() - 1;
 }
 
+// Those that are active by their layout count against the limits too.
+size_t count_blocks(const LinkedStage& stage, Storage storage) {
+    size_t count = 0;
+    for (const uint32_t i : stage.symbols_in(storage)) {
+        const ir::Type* type = stage.module.symbols[i].type;
+        if (type->without_arrays()->is_block() &&
+            (stage.uses[i].active || type->without_arrays()->packing != ir::Packing::packed))
+            count += type->array_elements();
+    }
+    return count;
+}
+
 Result<void> check_table_limits(const Linker& linker) {
     struct Row {
         std::string_view what;
@@ -84,8 +96,8 @@ Result<void> check_table_limits(const Linker& linker) {
         }
         const size_t counts[] = {tables.textures.size(),
                                  tables.images.size(),
-                                 tables.uniform_buffers.size(),
-                                 tables.storage_buffers.size() - counter_buffers,
+                                 count_blocks(stage, Storage::uniform),
+                                 count_blocks(stage, Storage::buffer),
                                  counter_buffers,
                                  counters};
         for (size_t i = 0; i < std::size(rows); ++i) {

@@ -61,6 +61,8 @@ TEST(Link, RefusesWhatTheSpecificationsDo) {
         {"overlap",
          {vertex("layout(binding = 0) uniform atomic_uint a[2];" + main),
           fragment("layout(binding = 0, offset = 4) uniform atomic_uint b;" + main)}},
+        {"17 uniform blocks", {vertex("uniform B { int a; } b[17];" + main)}},
+        {"shares a location", {vertex(es3 + "in vec4 a, b;" + main)}, {.attributes = {{"a", 1}, {"b", 1}}}},
         {"20000 uniform components", {vertex("uniform vec4 a[5000]; void main() { gl_Position = a[1]; }")}},
         {"`v[2]` is not an output", {vertex("out float v[2];" + main)}, {.feedback_varyings = {"v[2]"}}},
         {"twice", {vertex("out float v[2];" + main)}, {.feedback_varyings = {"v", "v[1]"}}},
@@ -156,6 +158,15 @@ TEST(Link, PacksOnlyTheVaryingsThatAreReadOrCaptured) {
     EXPECT_EQ(program.code.feedback_strides[0], 4);
 }
 
+TEST(Link, MakesThePositionExactAndNothingElse) {
+    const Program program = build(
+        {vertex("in float p; void main() { float t = p / 3.1 + p; gl_Position = vec4(t); gl_PointSize = sqrt(t); }")});
+    for (const ir::Instr& instr : program.code.shaders[Stage::vertex]->function.instrs) {
+        if (!info(instr.op).is(ir::OpInfo::alu)) continue;
+        EXPECT_EQ(instr.exact, instr.op != Op::fsqrt);
+    }
+}
+
 TEST(Link, PlacesAttributesAroundThoseThatAreBound) {
     const Program program = build({vertex(R"(in vec4 a, b; in mat2 m; layout(location = 5) in ivec4 c;
         void main() { gl_Position = gl_Vertex + gl_Color + a + b + vec4(m) + c; })")},
@@ -171,8 +182,8 @@ TEST(Combine, MatchesByLocationOrElseByName) {
     const Program first =
         build({vertex("out vec2 a; layout(location = 3) out float b; void main() { a = vec2(b = 1.); }")},
               {.separable = true});
-    const Program second = build({fragment(R"(layout(location = 3) flat in float c; in float missing; in vec2 a;
-        void main() { gl_FragDepth = c / a.y + missing; })")},
+    const Program second = build({fragment(R"(layout(location = 3) flat in float c; in vec3 missing; in vec2 a;
+        void main() { gl_FragDepth = c / a.y + missing.x; })")},
                                  {.separable = true});
     PerStage<const Program*> programs{};
     programs[Stage::vertex] = &first;
