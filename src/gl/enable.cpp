@@ -76,7 +76,7 @@ Result<Switch> find_indexed_switch(Context& context, GLenum name, GLuint index) 
 }  // namespace
 
 Result<bool> capability_enabled(Context& context, GLenum capability) {
-    if (const Switch found = find_switch(context, capability); found.value) return *found.value;
+    if (const Switch found = find_switch(context, capability); found.value != nullptr) return *found.value;
     if (context.legacy)
         if (const auto enabled = context.legacy->is_enabled(capability)) return *enabled;
     return bad_enum("capability", capability);
@@ -87,7 +87,7 @@ Status set_capability(Context& context, GLenum capability, bool enabled) {
         for (TargetState& target : context.state->targets) Switch{&target.blend, Dirty::blend}.set(context, enabled);
         return {};
     }
-    if (const Switch found = find_switch(context, capability); found.value) {
+    if (const Switch found = find_switch(context, capability); found.value != nullptr) {
         found.set(context, enabled);
         return {};
     }

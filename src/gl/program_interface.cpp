@@ -98,8 +98,10 @@ Status check_property(const Context& context, const Interface& interface, GLenum
     uint8_t interfaces = 0;
     for (const Property& property : properties)
         if (property.name == name) interfaces = property.interfaces;
+    // The desktop's extensions let one ask about every stage, even those that no shader can be made for.
     for (const StageNames& names : stage_names())
-        if (names.referenced_by == name && context.has(names.need)) interfaces = static_cast<uint8_t>(~feedback);
+        if (names.referenced_by == name && (context.has(names.need) || context.is_desktop()))
+            interfaces = static_cast<uint8_t>(~feedback);
     if (!interfaces) return bad_enum("property", name);
     if (!(interfaces & interface.kind)) return invalid_operation("that interface has no {}", enum_name(name));
     return {};
