@@ -87,17 +87,17 @@ Status check_vertex_buffers(const Context& context) {
     return {};
 }
 
-ClientArrays update_attributes(const Context& context, const link::Program& program, aux::Uploader& uploader,
+ClientArrays update_attributes(const Context& context, const AttributeSources& sources, aux::Uploader& uploader,
                                Attributes& attributes) {
     const VertexArray& array = *context.vertices->array;
     ClientArrays client;
     for (uint32_t entry = 0; entry < attributes.size(); ++entry) {
         pipe::VertexAttribute& out = attributes[entry];
-        if (program.attributes[entry] == link::AttributeSource::unused) {
+        if (sources[entry] == link::AttributeSource::unused) {
             if (out.buffer) out = {};
             continue;
         }
-        const uint32_t source = find_source(program.attributes[entry], entry, array.enabled);
+        const uint32_t source = find_source(sources[entry], entry, array.enabled);
         if (!(array.enabled >> source & 1)) {
             out = constant_attribute(context.vertices->current[source], uploader);
             continue;

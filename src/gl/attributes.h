@@ -7,6 +7,7 @@
 
 namespace tepui::gl {
 
+using AttributeSources = std::array<link::AttributeSource, ir::max_attributes>;
 using Attributes = std::array<pipe::VertexAttribute, ir::max_attributes>;
 
 // The attributes that lie in the application's memory, and must be copied for each draw.
@@ -24,7 +25,7 @@ struct ClientArrays {
 Status check_vertex_buffers(const Context& context);
 
 // Fills in all that does not depend on the draw.
-ClientArrays update_attributes(const Context& context, const link::Program& program, aux::Uploader& uploader,
+ClientArrays update_attributes(const Context& context, const AttributeSources& sources, aux::Uploader& uploader,
                                Attributes& attributes);
 
 // Copies the elements that a draw uses. `client_indices` stands for draw.indices if that is null.

@@ -7,6 +7,7 @@
 #include "gl/extensions.h"
 #include "gl/feedback.h"
 #include "gl/images.h"
+#include "gl/legacy_hooks.h"
 #include "gl/program.h"
 #include "gl/query.h"
 #include "gl/render_state.h"
@@ -74,6 +75,7 @@ Context::Context(std::shared_ptr<pipe::Device> owner, const ContextDesc& descrip
     queries = std::make_shared<QueryState>();
     draws = std::make_shared<DrawPipeline>(*this);
     create_image_state(*this);
+    if (is_compatibility()) legacy = create_legacy(*this);
 }
 
 Context::~Context() {
@@ -93,6 +95,7 @@ void Context::record(Error failure, const char* function) {
 }
 
 pipe::Fence Context::flush() {
+    if (intercepting) legacy->flush();
     end_pass(*this);
     return pipe->flush();
 }
@@ -112,6 +115,7 @@ void make_current(Context* context, std::shared_ptr<Drawable> draw, std::shared_
     if (Context* old = current_context()) {
         set_current_context(nullptr);
         const ShareLock lock(*old->shared);
+        if (old->intercepting) old->legacy->flush();
         set_drawables(*old, nullptr, nullptr);
         old->flush();
     }
@@ -131,6 +135,7 @@ pipe::Fence flush(Context& context) {
 pipe::Fence end_frame(Context& context, bool preserve) {
     const DefaultFloatMode float_mode;
     const ShareLock lock(*context.shared);
+    if (context.intercepting) context.legacy->flush();
     finish_drawable(context, preserve);
     return context.flush();
 }

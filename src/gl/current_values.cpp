@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "format/small_float.h"
+#include "gl/legacy_hooks.h"
 #include "gl/vertex_array.h"
 #include "util/arithmetic.h"
 
@@ -31,6 +32,7 @@ CurrentValue CurrentValue::of(const std::array<float, 4>& values) {
 VertexState::VertexState() { current.fill(CurrentValue::of({0, 0, 0, 1})); }
 
 void set_current_value(Context& context, uint32_t attribute, const CurrentValue& value) {
+    if (context.intercepting) return context.legacy->set_current(attribute, value);
     context.vertices->current[attribute] = value;
     context.touch(Dirty::attributes);
 }

@@ -22,6 +22,12 @@ struct EntryPoint {
     bool compatibility;        // the core profile has dropped it
     bool survives_reset;       // it still works in a lost context
     uint16_t first_extension;  // in entry_point_extensions(): those that bring it, up to an Ext::none
+
+    // For display lists, which record calls.
+    const char* definition;  // its name in namespace api
+    bool is_plain;           // it has no result, and no pointer but that of an Input
+    uint8_t input_size;      // the bytes of a scalar behind that pointer, or 0 if there is none
+    uint8_t input_scalars;   // how many of them the command's name promises, or 0
 };
 
 struct ProcName {

@@ -16,6 +16,7 @@ struct DrawCall : pipe::Draw {
 struct Shading {
     Stages stages;
     std::shared_ptr<pipe::Program> code;  // null without a vertex shader
+    const AttributeSources* attributes = nullptr;
 };
 
 // Keeps one pipe::DrawState up to date, redoing only the parts that Context::dirty names.

@@ -101,6 +101,7 @@ Status DrawPipeline::prepare(GLenum mode) {
         context_.touch(Dirty::everything);
     }
     target_ = TRY(check_draw_target(context_));
+    if (context_.legacy) context_.legacy->revise_shading(mode);
     if (context_.dirty) TRY(update());
     return check_primitive(mode);
 }
@@ -127,9 +128,9 @@ Status DrawPipeline::update() {
         for (const Stage stage : graphics_stages)
             if (shading_.stages[stage]) update_bindings(dirty, *shading_.stages[stage], stage, state_.bindings[stage]);
         if (dirty & Dirty::attributes)
-            client_arrays_ =
-                update_attributes(context_, shading_.stages[Stage::vertex]->linked, uploader_, state_.attributes);
+            client_arrays_ = update_attributes(context_, *shading_.attributes, uploader_, state_.attributes);
     }
+    if (context_.legacy) context_.legacy->complete_state(dirty, state_);
     unsent_ |= std::exchange(dirty, 0) & pipe::Dirty::all;
     return {};
 }
@@ -138,7 +139,10 @@ Status DrawPipeline::update_shading() {
     shading_ = {TRY(current_stages(context_))};
     shading_.stages[Stage::compute] = nullptr;
     if (context_.legacy) context_.legacy->complete_shading(shading_);
-    if (!shading_.code && shading_.stages[Stage::vertex]) shading_.code = find_code(shading_.stages);
+    if (!shading_.code && shading_.stages[Stage::vertex]) {
+        shading_.code = find_code(shading_.stages);
+        shading_.attributes = &shading_.stages[Stage::vertex]->linked.attributes;
+    }
     state_.program = shading_.code;
     return {};
 }
@@ -167,10 +171,7 @@ void DrawPipeline::update_bindings(uint32_t dirty, Executable& executable, Stage
 
 void DrawPipeline::update_fixed_state(uint32_t dirty) {
     const RenderState& state = *context_.state;
-    if (dirty & Dirty::rasterizer) {
-        state_.rasterizer = make_rasterizer(context_);
-        if (context_.legacy) context_.legacy->complete_rasterizer(state_.rasterizer);
-    }
+    if (dirty & Dirty::rasterizer) state_.rasterizer = make_rasterizer(context_);
     if (dirty & Dirty::viewport) {
         state_.viewport = make_viewport(state);
         state_.scissor = scissor_rect(state);

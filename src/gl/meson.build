@@ -31,6 +31,7 @@ gl_sources = files(
   'vertex_array.cpp',
 )
 subdir('framebuffer')
+subdir('legacy')
 subdir('pixel')
 subdir('texture')
 

@@ -4,6 +4,7 @@ passes_dep = declare_dependency(
     'copier.cpp',
     'dead_code.cpp',
     'divergence.cpp',
+    'fixed_function.cpp',
     'flatten_ifs.cpp',
     'fuse_multiply_add.cpp',
     'hoist.cpp',

@@ -4,6 +4,7 @@ auxiliary_dep = declare_dependency(
   link_with: static_library('auxiliary', include_directories: includes, dependencies: auxiliary_deps, sources: [
     'blit_shaders.cpp',
     'blitter.cpp',
+    'separate_primitives.cpp',
     'texel_code.cpp',
     'uploader.cpp',
   ]))

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "gl/framebuffer/framebuffer.h"
+#include "gl/legacy_hooks.h"
 #include "gl/render_state.h"
 #include "util/arithmetic.h"
 
@@ -70,6 +71,7 @@ Status clear(Context& context, GLbitfield mask) {
     const GLbitfield known = GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT |
                              (context.is_compatibility() ? GL_ACCUM_BUFFER_BIT : 0);
     if (mask & ~known) return invalid_value("{:#x} is not a set of buffers", mask);
+    if (context.legacy && !TRY(context.legacy->clear(mask))) return {};
     const ClearState& state = context.framebuffers->clear;
     pipe::ClearValues values{.depth = static_cast<float>(state.depth), .stencil = static_cast<uint8_t>(state.stencil)};
     values.colors.fill(std::bit_cast<pipe::Color>(state.color));

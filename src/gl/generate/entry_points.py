@@ -29,7 +29,7 @@ SCALARS = {
     "GLuint": "u32", "GLint64": "i64", "GLuint64": "u64", "GLfloat": "f32", "GLdouble": "f64",
 }
 FAMILY_SUFFIX = re.compile(
-    r"(?P<digit>[1-4])?(x(?P<rows>[2-4]))?(?P<normalized>N)?(?P<pure>I)?(u?(b|s|i64|i)|f|d)v?")
+    r"(?P<digit>[1-4])?(x(?P<rows>[2-4]))?(?P<normalized>N)?(?P<pure>I)?(u?(b|s|i64|i)|f|d)?v?")
 TYPED_GET = re.compile(r"^Get(?:Boolean|Integer|Integer64|Float|Double)(?:(i)_)?v$")
 VENDOR_SUFFIX = re.compile(r"(ARB|EXT|OES|KHR|NV|APPLE|ANGLE|MESA)$")
 NEWEST_GL, NEWEST_ES = 33, 31
@@ -154,11 +154,26 @@ def stub(entry: EntryPoint, index: int) -> str:
     return f"{command.result} {command.name}({parameters}) {{ Word w[{count + 1}]; {body} }}"
 
 
+def recording_fields(entry: EntryPoint) -> str:
+    parameters = entry.command.parameters
+    has_input = entry.definition.family == "Input" and parameters[-1].is_pointer
+    plain = entry.command.result == "void" and sum(each.is_pointer for each in parameters) == has_input
+    size, scalars = "0", 0
+    if has_input:
+        size = f"sizeof({parameters[-1].type.rstrip(' *')})"
+        suffix = match.groupdict() if (match := FAMILY_SUFFIX.fullmatch(entry.suffix)) else {}
+        scalars = int(suffix.get("digit") or 0)
+        if "Matrix" in entry.command.name:
+            scalars *= int(suffix.get("rows") or scalars)
+    return f'"{entry.definition.name}", {str(plain).lower()}, {size}, {scalars}'
+
+
 def row(entry: EntryPoint, index: int, first_extension: int) -> str:
     gl, es = min(name.gl for name in entry.names), min(name.es for name in entry.names)
     flags = (gl != NEVER and entry.command.removed, entry.command.name in SURVIVE_RESET)
     return (f'{{"{entry.command.name}", invoke_{entry.command.name}, {index}, {len(entry.command.parameters)}, {gl}, '
-            f"{es}, {', '.join(str(flag).lower() for flag in flags)}, {first_extension}}},")
+            f"{es}, {', '.join(str(flag).lower() for flag in flags)}, {first_extension}, "
+            f"{recording_fields(entry)}}},")
 
 
 def source(entries: list[EntryPoint], extensions: set[str]) -> list[str]:
