@@ -485,11 +485,11 @@ struct Operation {
 #undef TERNARY
 
 // How many items from the first on have different keys, and so may run together.
-unsigned batch_size(const std::byte* items, size_t count, size_t item_size) {
+unsigned batch_size(const std::byte* items, size_t count, const Job& job) {
     uint32_t keys[batch_blocks];
     unsigned size = 0;
-    for (; size < batch_blocks && size < count; ++size) {
-        keys[size] = load<uint32_t>(items + size * item_size);
+    for (; size < job.batch_limit && size < count; ++size) {
+        keys[size] = load<uint32_t>(items + size * job.item_size);
         for (unsigned i = 0; i < size; ++i)
             if (keys[i] == keys[size]) return size;
     }
@@ -503,7 +503,7 @@ uint64_t execute(const Job& job) {
     uint64_t work = run(job, job.steps, nullptr, 1) * dispatch_cost;
     for (size_t done = 0; done < job.count;) {
         const std::byte* items = job.items + done * job.item_size;
-        const unsigned size = batch_size(items, job.count - done, job.item_size);
+        const unsigned size = batch_size(items, job.count - done, job);
         work += run(job, job.body, items, size) * (size + dispatch_cost);
         done += size;
     }

@@ -14,7 +14,7 @@ public:
     // The function and `scratch_size` are what passes::lower_kernel gave.
     Program(const ir::Function& function, uint32_t item_size, uint32_t scratch_size);
 
-    size_t memory_size() const { return registers_size_ + size_t{batch_blocks} * scratch_size_; }
+    size_t memory_size() const { return registers_size_ + size_t{batch_limit_} * scratch_size_; }
 
     // `memory` is aligned to 64 bytes. Returns the work done, in units of about a nanosecond.
     uint64_t run(Isa isa, const void* arguments, const void* items, size_t count, std::byte* memory) const;
@@ -22,7 +22,7 @@ public:
 private:
     std::vector<Step> steps_;
     uint32_t body_ = 0, registers_size_ = 0;
-    uint32_t item_size_, scratch_size_;
+    uint32_t item_size_, scratch_size_, batch_limit_;
 };
 
 }  // namespace tepui::interp

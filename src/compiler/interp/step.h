@@ -57,7 +57,7 @@ struct Job {
     const std::byte* items;
     size_t count;
     std::byte *registers, *scratch;
-    uint32_t item_size, scratch_size;
+    uint32_t item_size, scratch_size, batch_limit;
 };
 
 TEPUI_DECLARE_FOR_EACH_ISA(uint64_t execute(const Job& job);)

@@ -61,6 +61,14 @@ Result<void> check_layout(const ir::Limits& limits, const ir::Shader& shader) {
     return check_limit(shader.shared_size, limits.shared_memory_size, "bytes of shared memory", shader.stage);
 }
 
+// What optimisation leaves in locals takes memory for every invocation that runs.
+Result<void> check_locals(const ir::Shader& shader) {
+    constexpr uint32_t max_local_scalars = 1 << 20;
+    uint64_t scalars = 0;
+    for (const ir::Local& local : shader.function.locals) scalars += local.length;
+    return check_limit(scalars, max_local_scalars, "components in arrays with variable indices", shader.stage);
+}
+
 Result<void> run(Linker& linker) {
     TRY(check_stages(linker));
     for (LinkedStage& stage : linker.stages) {
@@ -68,6 +76,7 @@ Result<void> run(Linker& linker) {
         TRY(check_layout(linker.options.limits, stage.module.shader));
         make_position_exact(stage);
         passes::optimize(stage.module.shader.function);
+        TRY(check_locals(stage.module.shader));
         TRY(find_uses(stage));
     }
     for (const auto step : {join_resources, assign_uniforms, assign_blocks, assign_counters, fill_tables,

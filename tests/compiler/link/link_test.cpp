@@ -194,6 +194,17 @@ TEST(Combine, MatchesByLocationOrElseByName) {
     EXPECT_FALSE(check_interfaces(programs));
 }
 
+TEST(Limits, BoundTheArraysThatStayInMemory) {
+    const auto with_arrays_of = [](const std::string& length) {
+        return try_build({fragment("uniform int i, j; float a[" + length + "], b[" + length +
+                                   "]; void main() { a[i] = 1.0; b[i] = 2.0; gl_FragColor = vec4(a[j] + b[j]); }")});
+    };
+    EXPECT_TRUE(with_arrays_of("500000"));
+    const Result<Program> refused = with_arrays_of("600000");
+    ASSERT_FALSE(refused);
+    EXPECT_NE(refused.error().message.find("the limit is 1048576"), std::string::npos);
+}
+
 TEST(Binary, OpensWholeOrNotAtAll) {
     const Program program = program_with_uniforms();
     const std::vector<std::byte> binary = save(program, 7);
