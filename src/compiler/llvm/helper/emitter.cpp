@@ -102,6 +102,16 @@ void Emitter::continue_in(Block next) {
     LLVMPositionBuilderAtEnd(builder_, next);
 }
 
+void Emitter::branch(V condition, Block yes, Block no, Block likely) {
+    const V instruction = LLVMBuildCondBr(builder_, condition, yes, no);
+    if (!likely) return;
+    constexpr std::string_view kind = "prof", name = "branch_weights";
+    const auto weight = [&](Block way) { return LLVMValueAsMetadata(integer(way == likely ? 16 : 1)); };
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(context, name.data(), name.size()), weight(yes), weight(no)};
+    LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(context, kind.data(), kind.size()),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, std::size(weights))));
+}
+
 V Emitter::phi(Block in, Type type) {
     const Block here = block();
     LLVMPositionBuilderAtEnd(builder_, in);

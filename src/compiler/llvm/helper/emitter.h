@@ -105,7 +105,8 @@ public:
     Block block() const { return LLVMGetInsertBlock(builder_); }
     void continue_in(Block next);
     void jump(Block to) { LLVMBuildBr(builder_, to); }
-    void branch(V condition, Block yes, Block no) { LLVMBuildCondBr(builder_, condition, yes, no); }
+    // The way that `likely` names gets the registers and the straight line.
+    void branch(V condition, Block yes, Block no, Block likely = nullptr);
     V phi(Block in, Type type);
     // The phi has this value when control comes from the current block.
     void feed(V phi, V value);

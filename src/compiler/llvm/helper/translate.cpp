@@ -324,6 +324,13 @@ private:
         e_.continue_in(next);
     }
 
+    // A window is read where it pays, and that is the case to be fast in.
+    bool reads_window(uint32_t scope) const {
+        for (uint32_t i = scope + 1; !info(function_.instrs[i].op).is(ir::OpInfo::control); ++i)
+            if (function_.instrs[i].op == Op::read_window) return true;
+        return false;
+    }
+
     void control(uint32_t at) {
         const Instr& instr = function_.instrs[at];
         const std::span<const Value> in = function_.operands(instr);
@@ -333,7 +340,10 @@ private:
             const Frame& frame = ifs_.emplace_back(Frame{&instr, &tail, e_.new_block(), e_.new_block()});
             make_phis(tail, frame.after);
             const Block then = e_.new_block();
-            e_.branch(get(in[0]), then, frame.other);
+            e_.branch(get(in[0]), then, frame.other,
+                      reads_window(at)                ? then
+                      : reads_window(scopes_.end(at)) ? frame.other
+                                                      : nullptr);
             e_.continue_in(then);
             break;
         }
