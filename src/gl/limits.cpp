@@ -85,6 +85,7 @@ constexpr Limit limit_table[] = {
     LIMIT(GL_POINT_SIZE_GRANULARITY, need::desktop, 0.125F),
     LIMIT(GL_LINE_WIDTH_GRANULARITY, need::desktop, 0.125F),
     LIMIT(GL_MAX_CLIP_DISTANCES, need::desktop, l.shader.clip_distances),
+    LIMIT(GL_MAX_CLIP_DISTANCES, need::always, 0),  // programs ask ES without looking for EXT_clip_cull_distance
     LIMIT(GL_MAX_SAMPLE_MASK_WORDS, need::sample_mask, 1),
     LIMIT(GL_MAX_DUAL_SOURCE_DRAW_BUFFERS, need::dual_source, l.shader.dual_source_targets),
     LIMIT(GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION, need::desktop, true),
