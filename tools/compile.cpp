@@ -115,9 +115,11 @@ Result<Job> parse_shader_test(const std::string& path, std::string_view text) {
 }
 
 Result<Job> read_job(const std::string& path) {
-    if (path.ends_with(".shader_test")) return parse_shader_test(path, TRY(read_file(path)));
+    std::string name = path;
+    for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (name.ends_with(".shader_test")) return parse_shader_test(path, TRY(read_file(path)));
     for (const Kind& kind : kinds) {
-        if (path.ends_with(kind.suffix)) return Job{{{path, kind.stage, TRY(read_file(path))}}, true};
+        if (name.ends_with(kind.suffix)) return Job{{{path, kind.stage, TRY(read_file(path))}}, true};
     }
     return Failure{"the name must end in .vert, .geom, .frag, .comp or .shader_test"};
 }

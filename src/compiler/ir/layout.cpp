@@ -28,15 +28,6 @@ uint64_t Layout::place_member(const Type* record, uint32_t member, uint64_t end)
     return align_up(end, of_member(record, member).extent(record->members[member].type).alignment);
 }
 
-uint64_t Layout::member_offset(const Type* record, uint32_t member) const {
-    uint64_t end = 0;
-    for (uint32_t i = 0; i < member; ++i) {
-        const Extent earlier = of_member(record, i).extent(record->members[i].type);
-        end = align_up(end, earlier.alignment) + earlier.size;
-    }
-    return place_member(record, member, end);
-}
-
 Layout::Extent Layout::extent(const Type* type) const {
     if (type->is_matrix()) {
         const uint32_t stride = matrix_stride(type);

@@ -16,7 +16,7 @@ struct Layout {
     uint64_t size(const Type* type) const { return extent(type).size; }  // an unsized array has one element
     uint64_t array_stride(const Type* array) const;
     uint32_t matrix_stride(const Type* matrix) const;
-    uint64_t member_offset(const Type* record, uint32_t member) const;
+
     // Where `member` begins if the one before it ends at `end`.
     uint64_t place_member(const Type* record, uint32_t member, uint64_t end) const;
 

@@ -128,7 +128,7 @@ Scalars Lowering::array_length(const ArrayLength& length) {
     if (!place.type->is_unsized() || !place.in_block()) return one(word(place.type->length));
     const Value start = word(place.offset);
     const Value bytes = builder_.alu(ir::Op::isub, {builder_.alu(ir::Op::umax, {buffer_size(place), start}), start});
-    return one(builder_.alu(ir::Op::udiv, {bytes, word(place.layout.array_stride(place.type))}));
+    return one(builder_.alu(ir::Op::udiv, {bytes, word(offsets_within(place)[0])}));
 }
 
 }  // namespace tepui::glsl

@@ -155,7 +155,8 @@ private:
     const Place* locate_index(const Index& index);
     Place element(Place place, uint32_t index);
     Place element(Place place, Value index);
-    Place member(Place place, uint32_t index) const;
+    Place member(Place place, uint32_t index);
+    std::span<const uint32_t> offsets_within(const Place& place);
     template <class Visit>
     void for_each_vector(const Place& place, Visit& visit);
     Scalars load(const Place& place);
@@ -198,6 +199,7 @@ private:
     std::vector<std::pair<uint32_t, const Root*>> outputs_;     // with their symbols
     std::unordered_map<const uint32_t*, const Place*> tables_;  // by a constant's words
     uint32_t table_words_ = 0;
+    std::unordered_map<const Type*, std::array<std::span<uint32_t>, 5>> offsets_;  // flattened, and in each layout
     std::vector<Handle> handles_;
     std::unordered_map<uint64_t, uint32_t> handle_numbers_;
     InputRead input_read_;

@@ -82,14 +82,15 @@ const Lowering::Place* Lowering::locate_index(const Index& index) {
 }
 
 Lowering::Place Lowering::element(Place place, uint32_t index) {
-    const Type* type = std::exchange(place.type, place.type->indexed());
+    const Type* type = place.type;
+    const Type* part = type->indexed();
     if (!place.in_block()) {
-        place.offset += index * place.type->scalars;
+        place.offset += index * part->scalars;
     } else if (type->without_arrays()->is_block()) {
-        const Value step = word(index * place.type->array_elements());
+        const Value step = word(index * part->array_elements());
         place.block = place.block == Value::none ? step : builder_.alu(ir::Op::iadd, {place.block, step});
     } else if (type->is_array()) {
-        place.offset += index * place.layout.array_stride(type);
+        place.offset += index * offsets_within(place)[0];
     } else if (type->is_matrix()) {
         const uint32_t stride = place.layout.matrix_stride(type);
         place.offset += index * (place.layout.row_major ? 4 : stride);
@@ -97,6 +98,7 @@ Lowering::Place Lowering::element(Place place, uint32_t index) {
     } else {
         place.offset += index * place.component_stride;
     }
+    place.type = part;
     return place;
 }
 
@@ -121,15 +123,30 @@ Lowering::Place Lowering::element(Place place, Value index) {
     return place;
 }
 
-Lowering::Place Lowering::member(Place place, uint32_t index) const {
-    const Type* record = std::exchange(place.type, place.type->members[index].type);
-    if (place.in_block()) {
-        place.offset += place.layout.member_offset(record, index);
-        place.layout = place.layout.of_member(record, index);
-    } else {
-        place.offset += record->scalars_before(index);
-    }
+Lowering::Place Lowering::member(Place place, uint32_t index) {
+    place.offset += offsets_within(place)[index];
+    if (place.in_block()) place.layout = place.layout.of_member(place.type, index);
+    place.type = place.type->members[index].type;
     return place;
+}
+
+// Where the members of a structure or a block begin, or the one stride of an array in a block. Finding that takes a
+// walk of the type, so it is kept.
+std::span<const uint32_t> Lowering::offsets_within(const Place& place) {
+    const Type* type = place.type;
+    const ir::Layout layout = place.layout;
+    const size_t way =
+        place.in_block() ? 1 + size_t{layout.row_major} + 2 * size_t{layout.packing == ir::Packing::std430} : 0;
+    std::span<uint32_t>& offsets = offsets_[type][way];
+    if (!offsets.empty()) return offsets;
+    offsets = scratch_.array<uint32_t>(std::max<size_t>(type->members.size(), 1));
+    if (type->is_array()) offsets[0] = layout.array_stride(type);
+    for (uint32_t i = 0, end = 0; i < type->members.size(); ++i) {
+        const Type* member = type->members[i].type;
+        offsets[i] = place.in_block() ? layout.place_member(type, i, end) : end;
+        end = offsets[i] + (place.in_block() ? layout.of_member(type, i).size(member) : member->scalars);
+    }
+    return offsets;
 }
 
 // Visits the vectors and the scalars of a place in order.
