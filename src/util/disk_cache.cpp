@@ -43,7 +43,7 @@ bool is_private(const Descriptor& file, struct stat& status) {
 
 Descriptor open_shard(const std::string& path) {
     Descriptor shard(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-    struct stat status {};
+    struct stat status{};
     return is_private(shard, status) ? std::move(shard) : Descriptor();
 }
 
@@ -65,7 +65,7 @@ void trim(const Descriptor& shard, size_t capacity) {
     if (!listing) return;
     std::vector<File> files;
     while (const dirent* entry = readdir(listing.get())) {
-        struct stat status {};
+        struct stat status{};
         if (fstatat(shard.get(), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || S_ISDIR(status.st_mode)) continue;
         files.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
                          align_up<size_t>(status.st_size, disk_block),
@@ -100,7 +100,7 @@ std::optional<std::vector<std::byte>> DiskCache::load(const Digest& key) const {
     if (directory_.empty()) return std::nullopt;
     const Descriptor shard = open_shard(shard_path(key));
     const Descriptor file(openat(shard.get(), file_name(key).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-    struct stat status {};
+    struct stat status{};
     if (!is_private(file, status)) return std::nullopt;
     const size_t size = status.st_size;
     if (size < sizeof(Header) || size > shard_capacity_) return std::nullopt;

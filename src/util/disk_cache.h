@@ -1,5 +1,5 @@
-// Bytes kept between runs, under a digest of all that they depend on, the build too. The cache is only ever a short cut:
-// whatever goes wrong with it is a miss. Any number of processes may use one directory at once.
+// Bytes kept between runs, under a digest of all that they depend on, the build too. The cache is only ever a short
+// cut: whatever goes wrong with it is a miss. Any number of processes may use one directory at once.
 #pragma once
 
 #include <optional>

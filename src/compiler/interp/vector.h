@@ -224,7 +224,8 @@ inline U gather(const std::byte* base, I offsets) {
 #if defined(__AVX512F__)
     if constexpr (sizeof(T) == 4) return U(_mm512_i32gather_epi32(Native(offsets), base, 1));
 #elif defined(__AVX2__)
-    if constexpr (sizeof(T) == 4) return U(_mm256_i32gather_epi32(reinterpret_cast<const int*>(base), Native(offsets), 1));
+    if constexpr (sizeof(T) == 4)
+        return U(_mm256_i32gather_epi32(reinterpret_cast<const int*>(base), Native(offsets), 1));
 #endif
     return make_lanes([&](unsigned i) { return load<T>(base + offsets[i]); });
 }
@@ -253,7 +254,9 @@ inline U look_up_window(const std::byte* corner, ptrdiff_t stride, U index) {
 #if defined(__AVX512F__)
     const auto row = [&](int i) { return load<__m256i>(corner + i * stride); };
     const auto two_rows = [&](int i) { return _mm512_inserti64x4(_mm512_castsi256_si512(row(i)), row(i + 1), 1); };
-    const auto among_four = [&](int i) { return U(_mm512_permutex2var_epi32(two_rows(i), Native(index), two_rows(i + 2))); };
+    const auto among_four = [&](int i) {
+        return U(_mm512_permutex2var_epi32(two_rows(i), Native(index), two_rows(i + 2)));
+    };
     return (index & 32) != 0 ? among_four(4) : among_four(0);
 #else
     return gather<uint32_t>(corner, I(index >> 3 & 7) * static_cast<int32_t>(stride) + I(index & 7) * 4);

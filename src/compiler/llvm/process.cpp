@@ -65,17 +65,18 @@ Failure cannot_start(const std::string& path, int error) {
 Result<HelperFile> find_helper() {
     Dl_info library{};
     char resolved[PATH_MAX];
-    struct stat own {};
+    struct stat own{};
     if (!dladdr(reinterpret_cast<void*>(&launch_and_exit), &library) || !realpath(library.dli_fname, resolved) ||
         stat(resolved, &own) != 0)
         return Failure{"cannot tell where the library is"};
 
     std::string folder(resolved, std::strrchr(resolved, '/') + 1);
     std::vector<std::string> paths = {folder + TEPUI_JIT_FROM_LIBDIR};
-    for (int depth = 0; depth < build_tree_depth; ++depth) paths.push_back((folder += "../") + std::string(in_build_tree));
+    for (int depth = 0; depth < build_tree_depth; ++depth)
+        paths.push_back((folder += "../") + std::string(in_build_tree));
     for (const std::string& path : paths) {
         // The search may leave the library's tree, so it trusts only what has the same owner.
-        struct stat file {};
+        struct stat file{};
         if (stat(path.c_str(), &file) != 0 || file.st_uid != own.st_uid || !realpath(path.c_str(), resolved)) continue;
         const int64_t stamp[] = {file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
         return HelperFile{resolved, hash_bytes(resolved, std::strlen(resolved), hash_bytes(stamp, sizeof stamp))};
@@ -83,8 +84,8 @@ Result<HelperFile> find_helper() {
     return Failure{fmt::format("{} is not installed", paths.front())};
 }
 
-// A child that is cloned without an exit signal is hidden from wait() and SIGCHLD, but exec would give it one. So such a
-// child only spawns the helper, and leaves it an orphan.
+// A child that is cloned without an exit signal is hidden from wait() and SIGCHLD, but exec would give it one. So such
+// a child only spawns the helper, and leaves it an orphan.
 Result<Descriptor> start_helper(const std::string& path) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return cannot_start(path, errno);

@@ -60,8 +60,9 @@ void run_everywhere(ir::Function function, const Words& memory, uint32_t item_co
             if (!can_compile(isa) || (how == jit::Gathers::scalar_loads && !gathers(function))) break;
             const auto code = jit::compile("test", function, {sizeof(Item), isa, how}, jit::Urgency::now);
             ASSERT_NE(code->entry(), nullptr) << "TEPUI_DEBUG=kernels says why";
-            attempt(how == jit::Gathers::instructions ? "compiled" : "compiled without gathers",
-                    [&](void* data, std::byte* workspace) { code->entry()(data, items.data(), items.size(), workspace); });
+            attempt(
+                how == jit::Gathers::instructions ? "compiled" : "compiled without gathers",
+                [&](void* data, std::byte* workspace) { code->entry()(data, items.data(), items.size(), workspace); });
         }
     }
 }

@@ -80,7 +80,8 @@ void check_opcodes(Width width, Shape shape) {
         std::vector<Value> operands;
         for (int32_t i = 0; i < info(op).operands; ++i) {
             const Int offset = position + i * int32_t{4 * cases};
-            const UInt word = shape == Shape::lanes ? load_block<UInt>(kernel.memory, offset) : read<UInt>(kernel.memory, offset);
+            const UInt word =
+                shape == Shape::lanes ? load_block<UInt>(kernel.memory, offset) : read<UInt>(kernel.memory, offset);
             operands.push_back(widen(word, width_of(info(op).types[1 + i], width)));
         }
         if (op == Op::permute_4x8) operands[1] = builder.constant(permutation);
@@ -105,17 +106,25 @@ void check_opcodes(Width width, Shape shape) {
             const uint32_t* got = &results[array++ * cases];
             for (uint32_t i = 0; i < cases; ++i) {
                 uint64_t in[3] = {};
-                for (uint32_t j = 0; j < row.operands; ++j) in[j] = widen(operand_of(i, j), width_of(row.types[1 + j], width));
+                for (uint32_t j = 0; j < row.operands; ++j)
+                    in[j] = widen(operand_of(i, j), width_of(row.types[1 + j], width));
                 if (op == Op::permute_4x8) in[1] = permutation;
                 const uint32_t expected = narrow(evaluate(op, width, in));
-                const auto is_nan = [&](uint32_t bits) { return is_float(row.types[0]) && std::isnan(std::bit_cast<float>(bits)); };
+                const auto is_nan = [&](uint32_t bits) {
+                    return is_float(row.types[0]) && std::isnan(std::bit_cast<float>(bits));
+                };
                 if (got[i] == expected || (is_nan(got[i]) && is_nan(expected))) continue;
-                ADD_FAILURE() << row.name << std::hex << " of " << in[0] << ", " << in[1] << ", " << in[2] << " is " << got[i] << ", not " << expected;
+                ADD_FAILURE() << row.name << std::hex << " of " << in[0] << ", " << in[1] << ", " << in[2] << " is "
+                              << got[i] << ", not " << expected;
                 break;
             }
         }
     };
-    run_everywhere(kernel.function, memory, shape == Shape::lanes ? cases / lanes : shape == Shape::block ? cases : 1, check);
+    run_everywhere(kernel.function, memory,
+                   shape == Shape::lanes   ? cases / lanes
+                   : shape == Shape::block ? cases
+                                           : 1,
+                   check);
 }
 
 TEST(Opcodes, InLanes) {

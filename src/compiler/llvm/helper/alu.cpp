@@ -15,7 +15,8 @@ V math(Emitter& e, std::string_view name, std::vector<V> arguments) {
 }
 
 V shift(Emitter& e, LLVMOpcode op, V value, V count) {
-    if (LLVMTypeOf(value) == e.i64) return e.binary(op, value, e.binary(LLVMAnd, e.convert(LLVMZExt, count, e.i64), 63));
+    if (LLVMTypeOf(value) == e.i64)
+        return e.binary(op, value, e.binary(LLVMAnd, e.convert(LLVMZExt, count, e.i64), 63));
     return e.binary(op, value, e.binary(LLVMAnd, count, 31));
 }
 
@@ -67,7 +68,8 @@ V on_parts(Emitter& e, Type part, V a, V b, Function function) {
 V multiply_q15(Emitter& e, V a, V b) {
     if (e.target.is_x86() && e.length(a) == 2 * lanes) {
         const unsigned count = 2 * e.target.register_lanes();
-        const char* name = e.target.kind == Kind::avx512 ? "llvm.x86.avx512.pmul.hr.sw.512" : "llvm.x86.avx2.pmul.hr.sw";
+        const char* name =
+            e.target.kind == Kind::avx512 ? "llvm.x86.avx512.pmul.hr.sw.512" : "llvm.x86.avx2.pmul.hr.sw";
         return e.by_parts(2 * lanes / count, [&](unsigned i) {
             return e.intrinsic(name, {}, {e.slice(a, i * count, count), e.slice(b, i * count, count)});
         });
@@ -77,8 +79,7 @@ V multiply_q15(Emitter& e, V a, V b) {
 }
 
 V permute_bytes(Emitter& e, V a, V b) {
-    const uint32_t selectors =
-        LLVMConstIntGetZExtValue(e.is_vector(b) ? LLVMGetAggregateElement(b, 0) : b);
+    const uint32_t selectors = LLVMConstIntGetZExtValue(e.is_vector(b) ? LLVMGetAggregateElement(b, 0) : b);
     return on_parts(e, e.i8, a, a, [&](V bytes, V) {
         const unsigned count = e.length(bytes);
         return e.shuffle(bytes, LLVMConstNull(LLVMTypeOf(bytes)), count, [&](unsigned i) {

@@ -68,7 +68,8 @@ Result<Bytes> flatten(std::span<const std::byte> object) {
             const uint32_t type = ELF64_R_TYPE(relocation.r_info);
             const uint64_t place = *starts[section.sh_info] + relocation.r_offset;
             const uint64_t target = *starts[symbol.st_shndx] + symbol.st_value + relocation.r_addend;
-            const std::optional<uint32_t> word = relocate(type, read_array<uint32_t>(image, place, 1)[0], place, target);
+            const std::optional<uint32_t> word =
+                relocate(type, read_array<uint32_t>(image, place, 1)[0], place, target);
             if (!word) return Failure{fmt::format("the code has a relocation of type {}", type)};
             std::memcpy(&image[place], &*word, sizeof *word);
         }
