@@ -7,6 +7,7 @@
 
 #include "format/small_float.h"
 #include "gl/legacy/immediate.h"
+#include "gl/legacy/lists.h"
 #include "gl/render_state.h"
 #include "util/arithmetic.h"
 
@@ -99,6 +100,10 @@ Status set_client_state(Context& context, GLenum capability, bool enabled) {
     return {};
 }
 
+bool has_position_array(const Context& context) {
+    return context.vertices->array->enabled & (1 | 1U << attribute::position);
+}
+
 pipe::Color decode(const AttributeFormat& format, const std::byte* bytes) {
     // By VertexType. The types that Input cannot describe are read as their bits.
     constexpr Scalar scalars[] = {Scalar::i8,  Scalar::u8,  Scalar::i16, Scalar::u16, Scalar::i32,
@@ -138,6 +143,31 @@ void gather_array(Context& context, uint32_t source, std::span<const uint32_t> e
         if (range_fits(offset, attribute.format.bytes, size))
             out[i * step] = decode(attribute.format, reinterpret_cast<const std::byte*>(base + offset));
     }
+}
+
+// The position goes last, as it makes the vertex.
+void specify_vertex(Profile& profile, const Vertices& vertices) {
+    const bool has_position = vertices.slots & 1;
+    const auto specify = [&](uint32_t slot, const pipe::Color& bits) {
+        const bool integer = vertices.integers >> slot & 1;
+        profile.immediate->set(slot, {bits, integer ? ir::ScalarKind::signed_integer : ir::ScalarKind::floating});
+    };
+    for (size_t column = has_position; const unsigned slot : SetBits(vertices.slots & ~uint64_t{1}))
+        specify(slot, vertices.values[column++]);
+    if (has_position) specify(0, vertices.values[0]);
+}
+
+Status record_draw(Profile& profile, const DrawCall& call) {
+    TRY(check_vertex_buffers(profile.context));
+    if (!has_position_array(profile.context)) return {};
+    for (const std::vector<uint32_t>& run : read_runs(profile.context, call)) {
+        Vertices vertices = gather_vertices(profile.context, run);
+        vertices.instanced = 0;
+        TRY(record_action(profile, [mode = call.mode, vertices = std::move(vertices)](Profile& running) {
+            return draw_vertices(running, vertices, make_call(mode, vertices.count));
+        }));
+    }
+    return {};
 }
 
 }  // namespace
@@ -196,10 +226,6 @@ std::vector<std::vector<uint32_t>> read_runs(Context& context, const DrawCall& c
     return runs;
 }
 
-bool has_position_array(const Context& context) {
-    return context.vertices->array->enabled & (1 | 1U << attribute::position);
-}
-
 Vertices gather_vertices(Context& context, std::span<const uint32_t> elements) {
     const VertexArray& array = *context.vertices->array;
     Vertices vertices{.slots = 0, .count = static_cast<uint32_t>(elements.size())};
@@ -221,17 +247,11 @@ Vertices gather_vertices(Context& context, std::span<const uint32_t> elements) {
     return vertices;
 }
 
-// The position goes last, as it makes the vertex.
-void specify_vertex(Profile& profile, const Vertices& vertices, uint32_t vertex) {
-    const bool has_position = vertices.slots & 1;
-    const pipe::Color* values = vertices.values.data() + size_t{vertex} * vertices.width();
-    const auto specify = [&](uint32_t slot, const pipe::Color& bits) {
-        const bool integer = vertices.integers >> slot & 1;
-        profile.immediate->set(slot, {bits, integer ? ir::ScalarKind::signed_integer : ir::ScalarKind::floating});
-    };
-    for (size_t column = has_position; const unsigned slot : SetBits(vertices.slots & ~uint64_t{1}))
-        specify(slot, values[column++]);
-    if (has_position) specify(0, values[0]);
+// Without positions there are no vertices, unless a shader makes its own.
+Status Profile::draw(const DrawCall& call) {
+    if (is_expanding(*this)) return record_draw(*this, call);
+    if (has_position_array(context) || TRY(current_stages(context))[Stage::vertex]) return draw_primitives(*this, call);
+    return context.draws->prepare(call.mode);
 }
 
 }  // namespace legacy
@@ -314,6 +334,18 @@ Status interleaved_arrays(Context& context, GLenum format, GLsizei stride, const
          {attribute::edge_flag, attribute::index, attribute::secondary_color, attribute::fog_coord})
         enable_attribute(context, other, false);
     return {};
+}
+
+Status array_element(Context& context, GLint index) {
+    TRY(check_not_negative("the index", index));
+    const auto element = static_cast<uint32_t>(index);
+    if (context.state->primitive_restart && element == context.state->restart_index)
+        return run_or_record(profile_of(context), [](Profile& profile) { return profile.immediate->restart(); });
+    TRY(check_vertex_buffers(context));
+    return run_or_record(profile_of(context), [vertex = gather_vertices(context, {&element, 1})](Profile& profile) {
+        specify_vertex(profile, vertex);
+        return Status{};
+    });
 }
 
 // Locking promises that the arrays will not change. Draws copy only what they use, so there is nothing to gain.

@@ -14,10 +14,5 @@ std::optional<const void*> get_array_pointer(const Profile& profile, GLenum name
 std::vector<std::vector<uint32_t>> read_runs(Context& context, const DrawCall& call);
 // Those elements of the enabled arrays that step with the vertex.
 Vertices gather_vertices(Context& context, std::span<const uint32_t> elements);
-// Specifies one of them as glArrayElement does.
-void specify_vertex(Profile& profile, const Vertices& vertices, uint32_t vertex);
-
-// Whether a draw has positions to draw.
-bool has_position_array(const Context& context);
 
 }  // namespace tepui::gl::legacy

@@ -1,7 +1,7 @@
 #include "gl/legacy/commands.h"
 
-#include "gl/legacy/arrays.h"
 #include "gl/legacy/immediate.h"
+#include "gl/legacy/lists.h"
 
 namespace tepui::gl::legacy {
 namespace {
@@ -35,7 +35,7 @@ constexpr std::pair<std::string_view, Listing> listings[] = {
     {" compressed_tex_* pixel_map* draw_buffers ", Listing::bytes},
     {" draw_arrays_instanced* draw_elements_instanced* ", Listing::refuses},
     {" draw_arrays* draw_elements* draw_range_elements* multi_draw_* array_element call_lists map_1 map_2"
-     " rectdv rectfv rectiv rectsv prioritize_textures ",
+     " rectdv rectfv rectiv rectsv ",
      Listing::expands},
 };
 
@@ -60,27 +60,23 @@ Traits find_traits(const EntryPoint& entry) {
     return {true, in_primitive, in_primitive || is_among(rectangle_commands, entry.definition), find_listing(entry)};
 }
 
+Status admit(Profile& profile, const EntryPoint& entry) {
+    const Traits& traits = traits_of(profile, entry);
+    if (traits.in_primitive) return {};
+    if (profile.immediate->is_inside()) return invalid_operation("it comes between glBegin and glEnd");
+    if (!traits.keeps_waiting) profile.immediate->flush();
+    return {};
+}
+
 Status execute(Profile& profile, const EntryPoint& entry, Word* words) {
-    if (const Traits& traits = traits_of(profile, entry); !traits.in_primitive) {
-        if (profile.immediate->is_inside()) return invalid_operation("it comes between glBegin and glEnd");
-        if (!traits.keeps_waiting) profile.immediate->flush();
-    }
+    TRY(admit(profile, entry));
     return entry.invoke(profile.context, words);
 }
 
-Status Profile::intercept(const EntryPoint& entry, Word* words) { return execute(*this, entry, words); }
-
-void Profile::update_intercepting() { context.intercepting = immediate->is_busy(); }
-
-// Without positions there are no vertices, unless a shader makes its own.
-Status Profile::draw(const DrawCall& call) {
-    if (!has_position_array(context) && !TRY(current_stages(context))[Stage::vertex])
-        return context.draws->prepare(call.mode);
-    return draw_primitives(*this, call);
+Status Profile::intercept(const EntryPoint& entry, Word* words) {
+    return is_compiling(*this) ? compile(*this, entry, words) : execute(*this, entry, words);
 }
 
-Result<bool> Profile::clear(GLbitfield) { return true; }
-
-Result<Object&> Profile::find_list(GLuint name) { return invalid_value("{} is not a display list", name); }
+void Profile::update_intercepting() { context.intercepting = immediate->is_busy() || is_compiling(*this); }
 
 }  // namespace tepui::gl::legacy

@@ -31,7 +31,9 @@ inline const Traits& traits_of(Profile& profile, const EntryPoint& entry) {
     return traits;
 }
 
-// Runs a command, from the application or from a list, as glBegin allows.
+// Before any command runs, from the application or from a list: refuses it inside glBegin, or draws what waits.
+Status admit(Profile& profile, const EntryPoint& entry);
+// That, and the command.
 Status execute(Profile& profile, const EntryPoint& entry, Word* words);
 
 }  // namespace tepui::gl::legacy

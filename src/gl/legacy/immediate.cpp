@@ -5,6 +5,7 @@
 
 #include "gallium/auxiliary/separate_primitives.h"
 #include "gl/feedback.h"
+#include "gl/legacy/lists.h"
 #include "gl/legacy/render_mode.h"
 #include "gl/render_state.h"
 #include "util/arithmetic.h"
@@ -57,7 +58,9 @@ template <class T>
 Status draw_rectangle(Context& context, const T* first, const T* second) {
     if (!first || !second) return {};
     const auto at = [](const T* corner, size_t i) { return static_cast<float>(corner[i]); };
-    return draw_rectangle(context, {at(first, 0), at(first, 1), at(second, 0), at(second, 1)});
+    const Vec4 corners{at(first, 0), at(first, 1), at(second, 0), at(second, 1)};
+    return run_or_record(profile_of(context),
+                         [corners](Profile& profile) { return draw_rectangle(profile.context, corners); });
 }
 
 }  // namespace

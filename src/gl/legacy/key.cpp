@@ -32,7 +32,7 @@ void add_lighting(const Profile& profile, VertexKey& key) {
     key.lighting = true;
     key.two_side = lighting.two_side;
     key.tracked = tracked_properties(state);
-    key.per_vertex = profile.shaders->material_arrays;
+    key.per_vertex = profile.material_arrays;
     for (uint32_t side = 0; side < (key.two_side ? 2 : 1); ++side) {
         key.specular |= ((key.tracked | key.per_vertex) >> property_bit(side, Property::specular) & 1) ||
                         !is_black(lighting.materials[side][Property::specular]);

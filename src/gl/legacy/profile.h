@@ -72,6 +72,10 @@ public:
     bool key_is_stale = true;
     std::vector<Traits> traits;  // by EntryPoint::index: see traits_of()
 
+    // For VertexSource.
+    PropertyMask material_arrays = 0;  // the properties that the vertices carry
+    std::shared_ptr<VertexArray> spare_array;
+
     const std::shared_ptr<Immediate> immediate;
     const std::shared_ptr<ShaderCache> shaders;
     // Null until a command needs them: see made().

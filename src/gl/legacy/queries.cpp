@@ -1,8 +1,13 @@
 // The profile's names for glGet, glEnable and glHint.
 #include <algorithm>
 
+#include "gl/legacy/accumulation.h"
 #include "gl/legacy/arrays.h"
+#include "gl/legacy/attribute_stacks.h"
 #include "gl/legacy/lighting.h"
+#include "gl/legacy/lists.h"
+#include "gl/legacy/pixel_transfer.h"
+#include "gl/legacy/render_mode.h"
 #include "gl/render_state.h"
 #include "gl/texture/units.h"
 
@@ -170,12 +175,17 @@ std::optional<Result<Value>> Profile::get(GLenum name) {
         if (!unit) return unit.error();
         return *get_unit_state(*this, *unit, name);
     }
-    for (const auto part : {get_array_state /*PARTS*/})
+    for (const auto part : {get_array_state, get_list_state, get_stack_depth, get_render_mode_state,
+                            get_pixel_transfer_state, get_accumulation_state})
         if (const std::optional<Value> value = part(*this, name)) return *value;
     return std::nullopt;
 }
 
-std::optional<const void*> Profile::get_pointer(GLenum name) { return get_array_pointer(*this, name); }
+std::optional<const void*> Profile::get_pointer(GLenum name) {
+    if (name == GL_FEEDBACK_BUFFER_POINTER) return made(render_mode).feedback.data;
+    if (name == GL_SELECTION_BUFFER_POINTER) return made(render_mode).selection.data;
+    return get_array_pointer(*this, name);
+}
 
 std::optional<Result<bool>> Profile::is_enabled(GLenum capability) {
     if (const auto found = find_switch(*this, capability)) return *found ? Result<bool>(**found) : found->error();

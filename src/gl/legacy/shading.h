@@ -36,10 +36,6 @@ public:
     // Of the last draw.
     const Key& key() const { return key_; }
 
-    // Set while collected vertices are drawn: see vertices.h.
-    PropertyMask material_arrays = 0;
-    std::shared_ptr<VertexArray> spare_array;
-
 private:
     // The variants of one set of the user's shaders, which may be the empty set.
     struct Family {

@@ -6,7 +6,6 @@
 #include "gallium/auxiliary/separate_primitives.h"
 #include "gl/legacy/arrays.h"
 #include "gl/legacy/render_mode.h"
-#include "gl/legacy/shading.h"
 #include "gl/render_state.h"
 #include "util/arithmetic.h"
 
@@ -27,57 +26,20 @@ uint8_t components_of(const Vertices& vertices, uint32_t slot) {
     return 3;
 }
 
-// Stands in for the bound vertex array for as long as it lives.
-class VertexSource {
-public:
-    VertexSource(Profile& profile, const Vertices& vertices)
-        : profile_(profile), bound_(profile.context.vertices->array), materials_(profile.shaders->material_arrays) {
-        std::shared_ptr<VertexArray>& spare = profile.shaders->spare_array;
-        const auto array = spare ? std::move(spare) : std::make_shared<VertexArray>(0);
-        array->enabled = vertices.instanced;
-        for (const unsigned i : SetBits(vertices.instanced)) {
-            array->attributes[i] = bound_->attributes[i];
-            array->bindings[i] = bound_->bindings[std::exchange(array->attributes[i].binding, i)];
-        }
-        const pipe::Color* column = vertices.values.data();
-        for (const unsigned slot : SetBits(vertices.slots)) describe(*array, vertices, slot, column++);
-        use(array, materials_ | vertices.slots >> first_material_slot);
+void describe_slot(VertexArray& array, const Vertices& vertices, uint32_t slot, const pipe::Color* column) {
+    const uint32_t i = slot < first_material_slot ? slot : material_attribute(slot - first_material_slot);
+    AttributeFormat format{.size = components_of(vertices, slot)};
+    format.fetch.components = format.size;
+    if (slot < first_material_slot && (vertices.integers >> slot & 1)) {
+        format.type = GL_UNSIGNED_INT;
+        format.fetch = {pipe::VertexType::u32, 4, pipe::VertexConversion::integer};
     }
-    VertexSource(const VertexSource&) = delete;
-    VertexSource& operator=(const VertexSource&) = delete;
-    ~VertexSource() {
-        const std::shared_ptr<VertexArray> array = profile_.context.vertices->array;
-        for (const unsigned i : SetBits(array->enabled)) array->bindings[i].buffer = nullptr;
-        profile_.shaders->spare_array = array;
-        use(bound_, materials_);
-    }
-
-private:
-    static void describe(VertexArray& array, const Vertices& vertices, uint32_t slot, const pipe::Color* column) {
-        const uint32_t i = slot < first_material_slot ? slot : material_attribute(slot - first_material_slot);
-        AttributeFormat format{.size = components_of(vertices, slot)};
-        format.fetch.components = format.size;
-        if (slot < first_material_slot && (vertices.integers >> slot & 1)) {
-            format.type = GL_UNSIGNED_INT;
-            format.fetch = {pipe::VertexType::u32, 4, pipe::VertexConversion::integer};
-        }
-        array.attributes[i] = {format, i};
-        array.bindings[i] = {.offset = reinterpret_cast<GLintptr>(column),
-                             .stride = static_cast<GLsizei>(vertices.width() * sizeof(pipe::Color)),
-                             .in_client = true};
-        array.enabled |= 1U << i;
-    }
-
-    void use(const std::shared_ptr<VertexArray>& array, PropertyMask materials) {
-        profile_.context.vertices->array = array;
-        profile_.shaders->material_arrays = materials;
-        profile_.context.touch(Dirty::attributes);
-    }
-
-    Profile& profile_;
-    std::shared_ptr<VertexArray> bound_;
-    PropertyMask materials_;
-};
+    array.attributes[i] = {format, i};
+    array.bindings[i] = {.offset = reinterpret_cast<GLintptr>(column),
+                         .stride = static_cast<GLsizei>(vertices.width() * sizeof(pipe::Color)),
+                         .in_client = true};
+    array.enabled |= 1U << i;
+}
 
 // `mode` is the user's, and the call has one that drivers know.
 Status submit(Profile& profile, GLenum mode, const DrawCall& call) {
@@ -129,6 +91,28 @@ Status draw_outlines(Profile& profile, const DrawCall& call) {
 }
 
 }  // namespace
+
+VertexSource::VertexSource(Profile& profile, const Vertices& vertices)
+    : profile_(profile), bound_(profile.context.vertices->array), materials_(profile.material_arrays) {
+    const auto array = profile.spare_array ? std::move(profile.spare_array) : std::make_shared<VertexArray>(0);
+    array->enabled = vertices.instanced;
+    for (const unsigned i : SetBits(vertices.instanced)) {
+        array->attributes[i] = bound_->attributes[i];
+        array->bindings[i] = bound_->bindings[std::exchange(array->attributes[i].binding, i)];
+    }
+    const pipe::Color* column = vertices.values.data();
+    for (const unsigned slot : SetBits(vertices.slots)) describe_slot(*array, vertices, slot, column++);
+    profile.context.vertices->array = array;
+    profile.material_arrays |= vertices.slots >> first_material_slot;
+    profile.context.touch(Dirty::attributes);
+}
+
+VertexSource::~VertexSource() {
+    profile_.spare_array = std::exchange(profile_.context.vertices->array, std::move(bound_));
+    for (const unsigned i : SetBits(profile_.spare_array->enabled)) profile_.spare_array->bindings[i].buffer = nullptr;
+    profile_.material_arrays = materials_;
+    profile_.context.touch(Dirty::attributes);
+}
 
 void Vertices::add_slot(uint32_t slot, const pipe::Color& value) {
     if (slots >> slot & 1) return;

@@ -26,6 +26,20 @@ struct Vertices {
     std::vector<pipe::Color> values;
 };
 
+// Makes the vertices stand in for the bound vertex array, for as long as it lives.
+class VertexSource {
+public:
+    VertexSource(Profile& profile, const Vertices& vertices);
+    VertexSource(const VertexSource&) = delete;
+    VertexSource& operator=(const VertexSource&) = delete;
+    ~VertexSource();
+
+private:
+    Profile& profile_;
+    std::shared_ptr<VertexArray> bound_;
+    PropertyMask materials_;
+};
+
 // A valid draw from the bound vertex array, of any mode.
 Status draw_primitives(Profile& profile, const DrawCall& call);
 // The same from these vertices instead.
