@@ -283,7 +283,11 @@ Result<GLint> get_frag_data_index(Context& context, GLuint program, const GLchar
 Status get_active_attrib(Context& context, GLuint program, GLuint index, GLsizei capacity, GLsizei* length, GLint* size,
                          GLenum* type, GLchar* name) {
     const link::Program& linked = TRY(find_program(context, program)).reflection();
-    return describe(attributes_of(linked), index, capacity, length, size, type, name);
+    TRY(check_index("variable", index, attributes_of(linked).size()));
+    // This query is older than arrays of attributes, and programs expect their names without "[0]".
+    link::Variable attribute = attributes_of(linked)[index];
+    attribute.name.resize(std::min(attribute.name.find('['), attribute.name.size()));
+    return describe({&attribute, 1}, 0, capacity, length, size, type, name);
 }
 
 Status get_active_uniform(Context& context, GLuint program, GLuint index, GLsizei capacity, GLsizei* length,

@@ -29,6 +29,19 @@ class Command(unittest.TestCase):
                                   (["run", "--", "no-such-program"], 127)]:
             self.assertEqual(tepui(*arguments).returncode, status, arguments)
 
+    def test_compile_gives_the_lines_of_the_file(self):
+        text = "\ufeff[require]\r\nGLSL >= 1.30\r\n[fragment shader]\r\nvoid main() { gl_FragDepth = VALUE; }"
+        with tempfile.TemporaryDirectory() as folder:
+            good, bad = Path(folder, "good.SHADER_TEST"), Path(folder, "bad.shader_test")
+            good.write_bytes(text.replace("VALUE", "float(3u) / 4").encode())
+            bad.write_bytes(text.encode())
+            done = tepui("compile", good, "--emit", "ir")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertIn("0.75", done.stdout)
+            done = tepui("compile", bad, good, Path(folder, "missing.vert"))
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stderr, r"(?s)bad\.shader_test:4:30: error.*missing\.vert: error: No such file")
+
     def test_run_passes_arguments_untouched(self):
         arguments = ["--help", "--driver", "a b", "", "[1,2]", "--", "info", "++", "$HOME"]
         for separator in [], ["--"]:

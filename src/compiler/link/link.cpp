@@ -75,6 +75,7 @@ Result<void> run(Linker& linker) {
         TRY(check_outputs(linker, stage));
         TRY(check_layout(linker.options.limits, stage.module.shader));
         make_position_exact(stage);
+        find_uniforms(stage);
         passes::optimize(stage.module.shader.function);
         TRY(check_locals(stage.module.shader));
         TRY(find_uses(stage));

@@ -20,7 +20,8 @@ struct Scalar {
 };
 
 struct SymbolUse {
-    bool active = false;          // the optimised code accesses it
+    bool active = false;
+    uint32_t reach = 0;           // of a uniform: how many of its first scalars hold all that the code reads
     std::vector<Scalar> scalars;  // of an input or an output
     // Of a uniform: its first word. Of a block: that of its first element among the program's. Of a counter: its
     // buffer.
@@ -50,6 +51,7 @@ struct LinkedStage {
 struct Resource {
     ir::Symbol symbol;
     StageMask active_in = 0;
+    uint32_t reach = 0;
     std::vector<SymbolUse*> uses;
 
     void set_base(uint32_t base) const {
@@ -70,6 +72,7 @@ struct Linker {
     std::vector<LinkedStage> stages;  // in the order of the pipeline
     std::vector<Resource> resources;
     std::vector<Capture> captures;
+    Arena arena;
 
     LinkedStage* find(Stage stage);
     LinkedStage* last_vertex_stage() { return find(program.has(Stage::geometry) ? Stage::geometry : Stage::vertex); }
@@ -84,6 +87,7 @@ Failure error(fmt::format_string<Args...> format, Args&&... args) {
 Result<void> check_limit(uint64_t count, uint64_t limit, std::string_view what, std::optional<Stage> stage = {});
 
 void make_position_exact(LinkedStage& stage);     // invariance.cpp
+void find_uniforms(LinkedStage& stage);           // uses.cpp
 Result<void> find_uses(LinkedStage& stage);       // uses.cpp
 Result<void> join_resources(Linker& linker);      // resources.cpp
 Result<void> assign_uniforms(Linker& linker);     // uniforms.cpp

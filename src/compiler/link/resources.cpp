@@ -124,10 +124,12 @@ Result<void> join_resources(Linker& linker) {
                 linker.resources.push_back({symbol});
             } else {
                 TRY(ir::unify(linker.resources[index].symbol, symbol, linker.program.es ? linker.program.version : 0,
-                              stage.module.arena));
+                              linker.arena));
             }
-            linker.resources[index].uses.push_back(&stage.uses[i]);
-            if (stage.uses[i].active) linker.resources[index].active_in |= bit(stage.stage);
+            Resource& resource = linker.resources[index];
+            resource.uses.push_back(&stage.uses[i]);
+            resource.reach = std::max(resource.reach, stage.uses[i].reach);
+            if (stage.uses[i].active) resource.active_in |= bit(stage.stage);
         }
     }
     return check_global_names(linker);

@@ -14,6 +14,16 @@ bool has_words(const ir::Symbol& symbol) {
 
 bool is_constant(const ir::Symbol& symbol) { return !symbol.type->without_arrays()->is_opaque(); }
 
+// An array ends with the last element that is read, unless the shader gives locations or values to all.
+ir::Symbol trimmed(const Resource& resource, Arena& arena) {
+    ir::Symbol symbol = resource.symbol;
+    const ir::Type* type = symbol.type;
+    if (type->is_array() && resource.reach != 0 && resource.reach < type->scalars && !type->contains_opaque() &&
+        symbol.qualifiers.location < 0 && symbol.initializer.empty())
+        symbol.type = ir::array_type(arena, type->element, divide_up(resource.reach, type->element->scalars));
+    return symbol;
+}
+
 // Words go in the order of the stages that read them, with what two share between them, so that each stage's constants
 // are one range with little in it that is another's. Samplers and images come last.
 Result<void> assign_words(Linker& linker) {
@@ -116,6 +126,10 @@ Result<void> assign_locations(Linker& linker) {
 }  // namespace
 
 Result<void> assign_uniforms(Linker& linker) {
+    // The API fills in a built-in uniform whole.
+    for (Resource& resource : linker.resources) {
+        if (!resource.symbol.builtin) resource.symbol = trimmed(resource, linker.arena);
+    }
     TRY(assign_words(linker));
     Program& program = linker.program;
     for (const Resource& resource : linker.resources) {
@@ -125,7 +139,7 @@ Result<void> assign_uniforms(Linker& linker) {
         if (symbol.builtin) program.state.push_back({std::string(symbol.name), base, symbol.type->scalars});
         if (symbol.name == ir::framebuffer_height_name) continue;
         TRY(set_units(linker, resource));
-        for (const Leaf& leaf : TRY(leaves_of(symbol))) {
+        for (const Leaf& leaf : TRY(leaves_of(trimmed(resource, linker.arena)))) {
             program.uniforms.push_back(leaf.reflect(resource.active_in));
             program.uniforms.back().word = static_cast<int32_t>(base + leaf.scalar);
         }

@@ -1,4 +1,6 @@
-// The linker's two walks of the code: one finds the symbols that it uses, the other puts in what they were assigned.
+// The linker's walks of the code, which find the symbols that it uses and then put in what they were assigned.
+#include <algorithm>
+
 #include "compiler/ir/rewrite.h"
 #include "compiler/link/linker.h"
 #include "compiler/passes/steps.h"
@@ -84,12 +86,26 @@ const ir::Symbol* LinkedStage::find_builtin(std::string_view name, Storage stora
     return nullptr;
 }
 
+// Comes before optimisation, so that which uniforms an application finds does not depend on how clever that is.
+void find_uniforms(LinkedStage& stage) {
+    const ir::Function& function = stage.module.shader.function;
+    stage.uses.resize(stage.module.symbols.size());
+    for (const ir::Instr& instr : function.instrs) {
+        if (instr.op != Op::load_constant) continue;
+        const ir::Instr& offset = function.definition(function.operands(instr)[0]);
+        SymbolUse& use = stage.uses[instr.immediate];
+        use.reach =
+            std::max<uint32_t>(use.reach, offset.op == Op::constant ? offset.immediate / 4 + instr.result_count : ~0U);
+        use.active = !stage.module.symbols[instr.immediate].builtin;
+    }
+}
+
 Result<void> find_uses(LinkedStage& stage) {
-    for (const ir::Symbol& symbol : stage.module.symbols) {
-        SymbolUse& use = stage.uses.emplace_back();
+    for (size_t i = 0; i < stage.uses.size(); ++i) {
+        const ir::Symbol& symbol = stage.module.symbols[i];
         if (symbol.storage != Storage::input && symbol.storage != Storage::output) continue;
         TRY(check_limit(symbol.type->scalars, max_interface_scalars, "components in one variable", stage.stage));
-        use.scalars.resize(symbol.type->scalars);
+        stage.uses[i].scalars.resize(symbol.type->scalars);
     }
     for (const Table table : all<Table>) stage.entries[table].assign(stage.references(table).size(), unassigned);
 

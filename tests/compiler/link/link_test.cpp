@@ -28,8 +28,7 @@ TEST(Link, RefusesWhatTheSpecificationsDo) {
         {"`main` is not defined", {vertex("void f() {}")}},
         {"defined in two shaders", {vertex(main), vertex(main)}},
         {"`f` is called but not defined", {vertex("void f(); void main() { f(); }")}},
-        {"is recursive",
-         {vertex("void g(); void f() { g(); } void main() { f(); }"), vertex("void f(); void g() { f(); }")}},
+        {"is recursive", {vertex("void g(); void f() { g(); } " + main), vertex("void f(); void g() { f(); }")}},
         {"both float and int", {vertex("float a;" + main), vertex("int a;")}},
         {"both float[4] and float[2]", {vertex("float a[]; void main() { a[3] = 1.; }"), vertex("float a[2];")}},
         {"different initialisers", {vertex("uniform int a = 1;" + main), fragment("uniform int a = 2;" + main)}},
@@ -63,7 +62,7 @@ TEST(Link, RefusesWhatTheSpecificationsDo) {
           fragment("layout(binding = 0, offset = 4) uniform atomic_uint b;" + main)}},
         {"17 uniform blocks", {vertex("uniform B { int a; } b[17];" + main)}},
         {"shares a location", {vertex(es3 + "in vec4 a, b;" + main)}, {.attributes = {{"a", 1}, {"b", 1}}}},
-        {"20000 uniform components", {vertex("uniform vec4 a[5000]; void main() { gl_Position = a[1]; }")}},
+        {"20000 uniform components", {vertex("uniform vec4 a[5000]; void main() { gl_Position = a[4999]; }")}},
         {"`v[2]` is not an output", {vertex("out float v[2];" + main)}, {.feedback_varyings = {"v[2]"}}},
         {"twice", {vertex("out float v[2];" + main)}, {.feedback_varyings = {"v", "v[1]"}}},
     };
@@ -113,6 +112,16 @@ TEST(Link, LaysOutUniforms) {
     ASSERT_EQ(tables.textures.size(), 1);
     EXPECT_EQ(program.words[tables.textures[0].word], 4);
     EXPECT_EQ(program.state.at(0).name, "gl_DepthRange");
+}
+
+TEST(Link, ListsTheUniformsThatAreReadUpToTheirLastElement) {
+    const Program program = build({vertex(R"(uniform float fixed_index[9], any_index[9], folded; uniform int i;
+        void main() { float dead = folded; gl_Position = vec4(fixed_index[3], any_index[i], gl_LightSource[1].ambient.xy); })")});
+    EXPECT_EQ(named(program.uniforms, "fixed_index").array_size, 4);
+    EXPECT_EQ(named(program.uniforms, "any_index").array_size, 9);
+    EXPECT_TRUE(find_variable(program.uniforms, "folded"));
+    EXPECT_TRUE(find_variable(program.uniforms, "gl_LightSource[1].ambient"));
+    EXPECT_FALSE(find_variable(program.uniforms, "gl_LightSource[2].ambient"));
 }
 
 TEST(Link, LaysOutBlocks) {

@@ -119,6 +119,18 @@ TEST(Lower, ASamplerChosenInALoopIsEachOfItsArray) {
     EXPECT_EQ(immediates(program.code, Stage::fragment, Op::sample).size(), 3);
 }
 
+TEST(Lower, DiscardedLanesLeaveLoopsThatMightNotEnd) {
+    const auto breaks = [](const std::string& step) {
+        const Program program =
+            build({fragment("flat in int n; void main() { if (n == 0) discard; int i = 0;"
+                            "for (; i < n + 9; " +
+                            step + ") {} gl_FragDepth = i; }")});
+        return immediates(program.code, Stage::fragment, Op::break_if).size();
+    };
+    EXPECT_EQ(breaks("i++"), 1);
+    EXPECT_EQ(breaks("i += n"), 2);
+}
+
 std::string chain_of_calls(int count, const std::string& body) {
     std::string text = "float f0(float x) { return x * 1.5; }\n";
     for (int i = 1; i <= count; ++i)

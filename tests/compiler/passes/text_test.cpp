@@ -321,7 +321,8 @@ TEST(FuseMultiplyAdd, NegatesTheUniformFactor) {
            "%n = fneg %u\n%b = ffma %n, %x, %x\n%e = ffma %b, %b, 1.0\nstore_output %e");
 }
 
-TEST(FuseMultiplyAdd, LeavesExactAndUniformProducts) {
+TEST(FuseMultiplyAdd, LeavesExactUniformAndComparedProducts) {
+    expect_unchanged(fuse_multiply_add, "%a = fmul %x, %u\n%b = fadd %a, %v\n%e = feq %a, %b\ndiscard_if %e");
     expect_unchanged(fuse_multiply_add, "%a = exact fmul %x, %u\n%b = fadd %a, %v\nstore_output %b");
     expect_unchanged(fuse_multiply_add, "%a = fmul %x, %u\n%b = exact fadd %a, %v\nstore_output %b");
     expect_unchanged(fuse_multiply_add, "%a = fmul %u, %v\n%b = fadd %a, %x\nstore_output %b");

@@ -87,6 +87,32 @@ bool same_parameters(const Signature& a, const Signature& b) {
                               [](const Variable* x, const Variable* y) { return ir::same_type(x->type, y->type); });
 }
 
+// Takes away the functions that nothing left calls. Any that remain are in a cycle, or called from one.
+Result<void> check_recursion(const JoinedStage& stage) {
+    std::unordered_map<const Signature*, uint32_t> callers;
+    std::vector<const Signature*> uncalled;
+    const auto for_each_callee = [&](const Signature& function, auto visit) {
+        for (const Signature* callee : function.callees) {
+            if (const Signature* defined = stage.find_definition(*callee).signature) visit(defined);
+        }
+    };
+    for (const auto& [name, definition] : stage.functions)
+        for_each_callee(*definition.signature, [&](const Signature* callee) { ++callers[callee]; });
+    for (const auto& [name, definition] : stage.functions) {
+        if (callers[definition.signature] == 0) uncalled.push_back(definition.signature);
+    }
+    for (size_t i = 0; i < uncalled.size(); ++i) {
+        for_each_callee(*uncalled[i], [&](const Signature* callee) {
+            if (--callers[callee] == 0) uncalled.push_back(callee);
+        });
+    }
+    for (const auto& [name, definition] : stage.functions) {
+        if (callers[definition.signature] != 0)
+            return Failure{fmt::format("function `{}` is recursive, or called by one that is", name)};
+    }
+    return {};
+}
+
 Result<void> join_functions(JoinedStage& stage) {
     for (uint32_t i = 0; i < stage.units.size(); ++i) {
         if (stage.units[i]->main) stage.main = {stage.units[i]->main, i};
@@ -99,7 +125,7 @@ Result<void> join_functions(JoinedStage& stage) {
         }
     }
     if (!stage.main.signature) return Failure{"function `main` is not defined"};
-    return {};
+    return check_recursion(stage);
 }
 
 template <class T>

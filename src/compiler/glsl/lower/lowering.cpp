@@ -70,7 +70,7 @@ Lowering::Lowering(const JoinedStage& stage, ir::Module& module)
 void Lowering::run() {
     declare_globals();
     for (uint32_t unit = 0; unit < stage_.units.size(); ++unit) {
-        Frame frame{nullptr, unit, nullptr};
+        Frame frame{unit};
         frame_ = &frame;
         lower(stage_.units[unit]->initializers);
         frame_ = nullptr;

@@ -73,9 +73,7 @@ private:
 
     // The function that is being inlined. Its flags are locals that are true in the lanes which have so jumped.
     struct Frame {
-        const Signature* function;
         uint32_t unit;
-        Frame* caller;
         const Place* result = nullptr;
         ir::LocalId returned{}, continued{}, left_switch{};
         bool in_loop = false, break_leaves_switch = false;

@@ -17,6 +17,14 @@ constexpr uint32_t max_bound_scalars = 16;
 
 const Jump* lone_jump(Block block) { return block.size() == 1 ? block[0]->try_as<Jump>() : nullptr; }
 
+// Whether the step of a loop is like `++i` or `i -= 2`.
+bool counts(const Expr* step) {
+    if (!step) return false;
+    if (const auto* sequence = step->try_as<Sequence>()) return std::ranges::any_of(sequence->operands, counts);
+    const Operation* change = step->kind == ExprKind::assign ? step->as<Assign>().value->try_as<Operation>() : nullptr;
+    return change != nullptr && change->operands.back()->kind == ExprKind::constant;
+}
+
 bool has_return(Block block);
 
 bool has_return(const Stmt& statement) {
@@ -146,8 +154,9 @@ Lowering::Exits Lowering::lower_loop(const Loop& loop) {
     if (loop.test_first) test();
     frame.continued = new_flag();
     const Exits exits = lower(loop.body) & Exit::returns;
-    // Discarded lanes run on as helpers, but the shader may count on `discard` to end the loop.
-    if (discards_ != discards) builder_.break_if(get_flag(*discarded_));
+    // Discarded lanes run on as helpers, but the shader may rely on `discard` to end the loop. One that counts, with no
+    // `discard` inside, ends anyway, and keeps its helpers for derivatives.
+    if (discards_ != discards || (discarded_ && !counts(loop.step))) builder_.break_if(get_flag(*discarded_));
     if (loop.step) evaluate(*loop.step);
     if (!loop.test_first) test();
     builder_.end_loop();
@@ -249,10 +258,6 @@ Scalars Lowering::call(const Call& call) {
         if (!call.callee->defined) definition = stage_.find_definition(*call.callee);
         if (!definition.signature || !ir::same_type(definition.signature->result, call.callee->result))
             throw Refusal{fmt::format("function `{}` is called but not defined", call.callee->name)};
-        for (const Frame* frame = frame_; frame; frame = frame->caller) {
-            if (frame->function == definition.signature)
-                throw Refusal{fmt::format("function `{}` is recursive", call.callee->name)};
-        }
     }
     // An argument may call the same function, so no parameter is bound until all are evaluated.
     const std::span<const Variable* const> parameters = definition.signature->parameters;
@@ -268,8 +273,8 @@ Scalars Lowering::call(const Call& call) {
 
 Scalars Lowering::run_function(const Definition& definition) {
     const Signature& function = *definition.signature;
-    Frame frame{&function, definition.unit, frame_};
-    frame_ = &frame;
+    Frame frame{definition.unit};
+    Frame* caller = std::exchange(frame_, &frame);
     Scalars result;
     const Block body = function.body;
     const Jump* last = body.empty() ? nullptr : body.back()->try_as<Jump>();
@@ -282,7 +287,7 @@ Scalars Lowering::run_function(const Definition& definition) {
         lower(body);
         if (frame.result) result = load(*frame.result);
     }
-    frame_ = frame.caller;
+    frame_ = caller;
     return result;
 }
 
