@@ -88,7 +88,7 @@ constexpr Limit limit_table[] = {
     LIMIT(GL_MAX_CLIP_DISTANCES, need::always, 0),  // programs ask ES without looking for EXT_clip_cull_distance
     LIMIT(GL_MAX_SAMPLE_MASK_WORDS, need::sample_mask, 1),
     LIMIT(GL_MAX_DUAL_SOURCE_DRAW_BUFFERS, need::dual_source, l.shader.dual_source_targets),
-    LIMIT(GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION, need::desktop, true),
+    LIMIT(GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION, need::compatibility, true),
     LIMIT(GL_MIN_FRAGMENT_INTERPOLATION_OFFSET, interpolation, -0.5F),
     LIMIT(GL_MAX_FRAGMENT_INTERPOLATION_OFFSET, interpolation, 0.5F),
     LIMIT(GL_FRAGMENT_INTERPOLATION_OFFSET_BITS, interpolation, 4),

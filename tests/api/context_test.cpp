@@ -52,6 +52,8 @@ TEST_F(Es, RefusesWhatOnlyTheDesktopHas) {
     EXPECT_GL_ERROR(GL_INVALID_ENUM, glCreateShader(GL_GEOMETRY_SHADER));
 }
 
+TEST_F(Es, HasNoClipDistances) { EXPECT_EQ(get_integer(GL_MAX_CLIP_DISTANCES), 0); }
+
 TEST_F(Core, AnAliasReachesTheSameState) {
     PROC(glBlendEquationSeparateEXT)(GL_MIN, GL_MAX);
     EXPECT_EQ(get_integer(GL_BLEND_EQUATION_ALPHA), GL_MAX);

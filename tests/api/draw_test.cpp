@@ -9,6 +9,7 @@ namespace {
 using Floats = std::vector<float>;
 using Words = std::vector<GLuint>;
 using BufferTest = CoreTest;
+using LayerTest = CoreTest;
 using QueryTest = CoreTest;
 using ComputeTest = EsTest;
 
@@ -165,6 +166,33 @@ TEST_F(EsFetch, PausesAndRefusesToOverflow) {
     EXPECT_GL_ERROR(GL_INVALID_OPERATION, glLinkProgram(get_integer(GL_CURRENT_PROGRAM)));
     glDrawArrays(GL_POINTS, 2, 1);
     EXPECT_EQ(captured(3), (Floats{1, 3, 0}));
+}
+
+TEST_F(EsFetch, CountsAStripAsSeparatePrimitives) {
+    set_array(0, {1, 2, 3, 4, 5, 6});
+    glEndTransformFeedback();
+    glBeginTransformFeedback(GL_LINES);
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, glDrawArrays(GL_LINE_STRIP, 0, 6));
+    glDrawArrays(GL_LINE_STRIP, 0, 3);
+    EXPECT_EQ(captured(5), (Floats{1, 2, 2, 3, 0}));
+}
+
+TEST_F(LayerTest, AClearReachesLayersThatOnlyOneAttachmentHas) {
+    GLuint framebuffer = 0, textures[2];
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glGenTextures(2, textures);
+    const GLenum buffers[] = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+    for (int i = 0; i < 2; ++i) {
+        glBindTexture(GL_TEXTURE_2D_ARRAY, textures[i]);
+        glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_RGBA8, 1, 1, 1 + 2 * i);
+        glFramebufferTexture(GL_FRAMEBUFFER, buffers[i], textures[i], 0);
+    }
+    glDrawBuffers(2, buffers);
+    clear_to(green);
+    std::vector<Pixel> layers(3);
+    glGetTexImage(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA, GL_UNSIGNED_BYTE, layers.data());
+    EXPECT_EQ(layers, std::vector(3, green));
 }
 
 TEST_F(QueryTest, CountsSamplesAndConditionsRendering) {

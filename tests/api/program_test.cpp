@@ -125,6 +125,14 @@ TEST_F(ProgramTest, ABinaryLoadsUnlessItIsDamaged) {
     EXPECT_FALSE(program_parameter(copy, GL_LINK_STATUS));
 }
 
+TEST_F(ProgramTest, TheBinaryHintWaitsForTheNextLink) {
+    const GLuint program = make_program(paint_uniform);
+    glProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+    EXPECT_FALSE(program_parameter(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT));
+    glLinkProgram(program);
+    EXPECT_TRUE(program_parameter(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT));
+}
+
 TEST_F(ProgramTest, APipelineJoinsSeparatePrograms) {
     const GLuint vertex = separate_program(GL_VERTEX_SHADER, R"(layout(location = 0) in vec4 position;
         uniform vec4 paint; out vec4 shade; void main() { gl_Position = position; shade = paint; })");

@@ -53,8 +53,7 @@ Status draw_buffers(Context& context, GLsizei count, const GLenum* list) {
     const std::span buffers(list, list ? count : 0);
     for (size_t i = 0; i < buffers.size(); ++i) {
         const GLenum buffer = buffers[i];
-        if (context.is_desktop() && buffer >= GL_FRONT && buffer <= GL_FRONT_AND_BACK &&
-            (buffer != GL_BACK || count > 1))
+        if (context.is_desktop() && buffer >= GL_FRONT && buffer <= GL_FRONT_AND_BACK)
             return invalid_enum("{} names several buffers", enum_name(buffer));
         TRY(check_buffer(context, framebuffer, buffer));
         if (buffer != GL_NONE && std::count(buffers.begin(), buffers.end(), buffer) > 1)

@@ -18,13 +18,9 @@ uint8_t channel_mask(const Image& image) {
     return mask;
 }
 
-Status clear_aspects(Context& context, uint32_t wanted, const pipe::ClearValues& values) {
-    const Framebuffer& framebuffer = TRY(complete_draw_framebuffer(context));
-    const pipe::Framebuffer& target = framebuffer.target;
+void clear_target(Context& context, const Framebuffer& framebuffer, const pipe::Framebuffer& target, uint32_t wanted,
+                  const pipe::ClearValues& values, const pipe::Rect& rect) {
     const RenderState& state = *context.state;
-    const std::optional<pipe::Rect> rect = scissored(state, target);
-    if (!rect || state.rasterizer_discard || !render_condition_passes(context)) return {};
-
     Aspects whole;
     aux::ClearMasks partial;
     for (const unsigned i : SetBits(wanted & framebuffer.summary.colors)) {
@@ -41,11 +37,44 @@ Status clear_aspects(Context& context, uint32_t wanted, const pipe::ClearValues&
     }
 
     PassTracker& pass = context.framebuffers->pass;
-    if (whole.bits) pass.clear(target, whole, values, *rect);
+    if (whole.bits) pass.clear(target, whole, values, rect);
     if (partial != aux::ClearMasks{}) {
         pass.open(target);
-        context.framebuffers->blitter.clear(target, partial, values, *rect);
+        context.framebuffers->blitter.clear(target, partial, values, rect);
     }
+}
+
+// A pass has only the layers that all attachments share, but a clear reaches every layer of each.
+void clear_extra_layers(Context& context, const Framebuffer& framebuffer, uint32_t wanted,
+                        const pipe::ClearValues& values, const pipe::Rect& rect) {
+    const pipe::Framebuffer& shared = framebuffer.target;
+    for (const unsigned i : SetBits(wanted)) {
+        const bool color = i < Framebuffer::depth;
+        const Attachment* attachment =
+            color ? framebuffer.color(framebuffer.draw_buffers[i]) : &framebuffer.attachments[i];
+        if (!attachment || !attachment->layered) continue;
+        const uint32_t layers = attachment->image()->layers() * attachment->texture->info().faces();
+        if (layers <= shared.layers) continue;
+
+        const auto slot = [&](auto& target) -> auto& {
+            return color ? target.colors[i] : i == Framebuffer::depth ? target.depth : target.stencil;
+        };
+        pipe::Framebuffer rest{.width = shared.width,
+                               .height = shared.height,
+                               .layers = layers - shared.layers,
+                               .samples = shared.samples};
+        slot(rest) = slot(shared);
+        slot(rest).first_layer += shared.layers;
+        clear_target(context, framebuffer, rest, 1U << i, values, rect);
+    }
+}
+
+Status clear_aspects(Context& context, uint32_t wanted, const pipe::ClearValues& values) {
+    const Framebuffer& framebuffer = TRY(complete_draw_framebuffer(context));
+    const std::optional<pipe::Rect> rect = scissored(*context.state, framebuffer.target);
+    if (!rect || context.state->rasterizer_discard || !render_condition_passes(context)) return {};
+    clear_extra_layers(context, framebuffer, wanted, values, *rect);
+    clear_target(context, framebuffer, framebuffer.target, wanted, values, *rect);
     return {};
 }
 

@@ -31,6 +31,12 @@ const FormatInfo& draw_format(Context& context) {
     return format_info(attachment ? attachment->image()->stored : Format::none);
 }
 
+bool has_integer_color(Context& context) {
+    for (const Attachment& attachment : current(context, context.framebuffers->draw).attachments)
+        if (attachment.image() && format_info(attachment.image()->stored).is_integer()) return true;
+    return false;
+}
+
 Value clear_color(Context& context) {
     FramebufferState& state = *context.framebuffers;
     std::array<float, 4> color = state.clear.color;
@@ -123,7 +129,7 @@ std::optional<Result<Value>> get_framebuffer_state(Context& context, GLenum name
     case GL_DOUBLEBUFFER: return given(need::desktop, is_double_buffered(*state.draw));
     case GL_STEREO: return given(need::desktop, false);
     case GL_RGBA_FLOAT_MODE_ARB: return given(need::desktop, draw_format(context).kind() == ChannelKind::floating);
-    case GL_RGBA_INTEGER_MODE_EXT: return given(need::desktop, draw_format(context).is_integer());
+    case GL_RGBA_INTEGER_MODE_EXT: return given(need::desktop, has_integer_color(context));
     case GL_FRAMEBUFFER_SRGB_CAPABLE_EXT: return given(need::desktop, draw_format(context).srgb);
     case GL_RGBA_SIGNED_COMPONENTS_EXT: {
         std::array<bool, 4> is_signed{};

@@ -153,7 +153,7 @@ Result<Value> get_level(const Context& context, const Texture& texture, const Te
     case GL_TEXTURE_FIXED_SAMPLE_LOCATIONS: return image.fixed_sample_locations;
     case GL_TEXTURE_COMPRESSED: return compressed;
     case GL_TEXTURE_BORDER:
-        if (context.is_es()) break;
+        if (!context.is_compatibility()) break;
         return image.border;
     case GL_TEXTURE_COMPRESSED_IMAGE_SIZE:
         if (context.is_es()) break;

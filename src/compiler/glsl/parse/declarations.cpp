@@ -147,7 +147,7 @@ MemberList Parser::members(const BlockHeader* block) {
     expect(TokenKind::left_brace);
     do {
         const Specifiers specifiers = this->specifiers();
-        const Type* type = type_specifier(!block && !context_.has(Since{120, 100}));
+        const Type* type = type_specifier(!context_.has(Since{120, 100}));
         do {
             const Token& name = identifier();
             const Declarator member{specifiers, name, array_suffixes(type)};
