@@ -25,7 +25,8 @@ inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c);
 // In double precision, so that the float does not depend on which variant of libm the CPU selects.
 inline double exp2(double a) { return __builtin_exp2(a); }
 inline double log2(double a) { return __builtin_log2(a); }
-inline double pow(double a, double b) { return b == 0 ? 1 : exp2(b * log2(a)); }
+// GLSL leaves pow(-3.0, 2.0) undefined, but it runs as a product, and must not become NaN when a loop is unrolled.
+inline double pow(double a, double b) { return __builtin_pow(a, b); }
 inline double sin(double a) { return __builtin_sin(a); }
 inline double cos(double a) { return __builtin_cos(a); }
 

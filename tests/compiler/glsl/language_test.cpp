@@ -45,7 +45,7 @@ TEST(Glsl, Directives) {
         {"120", "#define F(a, b) a##b\nint x = F(1, +);", "does not make one token"},
         {"120", "#define x x\n#define f(a) f(a)\nfloat x; float f(float y) { return x; }"},
         {"120", "#define F(a) a\nint x = F(\n#if 0\n$\n#else\n1\n#endif\n);"},
-        {"120", "#define F(a) a\nint x = F(1, 2);", "takes 1 arguments, not 2"},
+        {"120", "#define F(a) a\nint x = F(1, 2);", "takes 1 argument, not 2"},
         {"120", "#define A 1 + 2\n#define A 1  +  2\n"},
         {"120", "#define A 1 + 2\n#define A 1+2\n", "defined again, differently"},
         {"120", "#undef __LINE__\n", "is predefined"},
@@ -93,6 +93,14 @@ TEST(Glsl, WordsByVersion) {
 
 TEST(Glsl, Expressions) {
     check({
+        {"120", "void f(vec2 v) { v.xx.y = 1.0; }", "this expression cannot be written"},
+        {"120", "void f(vec2 v, int i) { v.xx[i] = 1.0; }", "this expression cannot be written"},
+        {"120", "void f(vec2 v, int i) { v.yx[i] = v.yx.x = v.xx[i] + v.xx.y; }"},
+        {"120", "void f(float x) { vec2(x).x = 1.0; }", "this expression cannot be written"},
+        {"120", "void f(float x) { vec2(x) = vec2(1); }", "this expression cannot be written"},
+        {"310 es", "buffer B { int a[]; }; int f() { return (0, a)[1]; }", "without a size cannot be the result"},
+        {"310 es", "buffer B { int a[]; } b[2]; int f() { return (0, b)[0].a[1]; }", "B[2] cannot be the result"},
+        {"310 es", "int a[2]; int f() { return (0, a)[1]; }"},
         {"120", "float x = 1 + 2.0; vec2 v = ivec2(1);"},
         {"110", "float x = 1 + 2.0;", "converts no type implicitly"},
         {"130", "uint x = 1;", "cannot convert int to uint"},
@@ -169,6 +177,8 @@ TEST(Glsl, FunctionsAndStatements) {
 
 TEST(Glsl, Interfaces) {
     check({
+        {"150", "in B { float x[]; } b[]; float f() { return b[1].x[2]; }", nullptr, geom},
+        {"150", "out gl_PerVertex { vec4 gl_Position; };", "not supported", Stage::tess_eval},
         {"100", "float x;", "no default precision", frag},
         {"100", "void f() { precision lowp float; } float x;", "no default precision", frag},
         {"300 es", "lowp bool b;", "cannot have a precision"},

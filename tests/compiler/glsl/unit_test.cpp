@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <bit>
 #include <random>
 
@@ -63,6 +64,7 @@ TEST(GlslFold, GivesTheValuesOfConstantExpressions) {
         {"vec4(S(1, vec2(2, 3)).v, S(1, vec2(0.0)) == S(1, vec2(-0.0)), float[](4.0, 5.0)[1])", {2, 3, 1, 5}},
         {"vec4(true ? 1 : 2, true ^^ true, 1e-60, isinf(1e60))", {1, 0, 0, 1}},
         {"vec4(length(vec2(3, 4)), clamp(9.0, 0.0, 2.0), mod(7.0, 4.0), mix(2.0, 4.0, 0.5))", {5, 2, 3, 3}},
+        {"pow(vec4(-3, -2, 2, 0), vec4(2, 3, 10, 0))", {9, -8, 1024, 1}},
         {"vec4(inverse(mat2(2, 0, 0, 4)))", {0.5, 0, 0, 0.25}},
         {"vec4(unpackHalf2x16(packHalf2x16(vec2(1.5, -2))), bitCount(7), gl_MaxDrawBuffers)", {1.5, -2, 3, 8}},
     };
@@ -171,6 +173,8 @@ TEST(GlslText, ReadsFilesAsPeopleSaveThem) {
         ASSERT_TRUE(result.unit) << result.log;
         EXPECT_EQ(global(*result.unit, "c")->value->words[0], 8U);
     }
+    EXPECT_TRUE(compile("#version 120\n\xef\xbb\xbf#define A 4\nint c = A;", {}).unit) << "a file after a header";
+    EXPECT_TRUE(compile(std::string("int c;") + '\0', {}).unit);
     EXPECT_NE(compile("int\xc2\xa0x;", {}).log.find("the byte 0xc2"), std::string::npos);
 }
 
@@ -208,6 +212,8 @@ TEST(GlslBounds, NamesTheLimitThatAShaderExceeds) {
              "int a" + repeat("[1]", 10000),
              "int a" + repeat("[65536]", 2) + ';',
              "struct S0 { int a; };" + numbered("struct S@ { S% a, b; };", 40),
+             "struct S0 { int a; };" + numbered("struct S@ { S% a, b; };", 14),
+             "const int a[] = int[](0" + repeat(", 0", 4095) + ");" + repeat("a == a;", 5000),
              "\n#if " + repeat("(", 10000),
              "\n#define F(a) a\n" + repeat("F(", 10000) + repeat(")", 10000),
              "\n#define M0\n" + numbered("#define M@ M% M%\n", 60) + "M60",
@@ -219,6 +225,21 @@ TEST(GlslBounds, NamesTheLimitThatAShaderExceeds) {
         EXPECT_NE(result.log.find("the limit of"), std::string::npos)
             << body.substr(0, 60) << result.log.substr(0, 300);
     }
+}
+
+TEST(GlslBounds, SurvivesAChainOfSelections) {
+    const Compiled result = compile_on_small_stack(
+        "#version 130\n#extension GL_ARB_shading_language_420pack : require\nvoid f(vec2 v, int i) { i = v[i++]" +
+        repeat(".xx[i]", 10000) + ".xx.length(); }");
+    EXPECT_NE(result.log.find("deeper than the limit of"), std::string::npos) << result.log;
+}
+
+TEST(GlslBounds, KeepsTheLogShort) {
+    const Compiled call = compile("float x = sin(1.0" + repeat(", 1.0", 100000) + ");", {});
+    EXPECT_NE(call.log.find("float, ...) matches no overload"), std::string::npos);
+    EXPECT_LT(call.log.size(), 1000U);
+    const Compiled brackets = compile("#version 120\nvoid main() {" + repeat("float[y;", 20000) + '}', {});
+    EXPECT_EQ(std::ranges::count(brackets.log, '^'), 1) << brackets.log;
 }
 
 TEST(GlslBounds, AnswersEveryDamagedShader) {

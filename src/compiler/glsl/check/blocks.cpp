@@ -1,4 +1,7 @@
 // Uniform, storage, input and output blocks.
+#include <algorithm>
+
+#include "compiler/glsl/bounds.h"
 #include "compiler/glsl/check/declarations.h"
 #include "compiler/glsl/check/features.h"
 #include "compiler/glsl/check/names.h"
@@ -123,6 +126,26 @@ void declare_block(Context& context, const BlockHeader& block, const MemberList&
     for (size_t i = 0; !named && i < list.names.size(); ++i)
         declare(context, *list.names[i], {.variable = variable, .member = static_cast<int32_t>(i)});
     context.unit.globals.push_back(variable);
+}
+
+// Members of blocks that still lack a size get the least that holds their highest index.
+void size_block_members(Context& context) {
+    for (const Variable* variable : context.unit.globals) {
+        const Type* block = variable->type->without_arrays();
+        if (!block->is_block()) continue;
+        const bool is_buffer = variable->mode == Mode::buffer;
+        for (const ir::Member& member : block->members.first(block->members.size() - is_buffer)) {
+            if (!member.type->is_unsized()) continue;
+            set_length(member.type, std::max<uint32_t>(context.implicit_lengths[member.type], !is_buffer));
+            editable(member.type).implicit_length = true;
+            editable(block).scalars = std::min<uint64_t>(uint64_t{block->scalars} + member.type->scalars, UINT32_MAX);
+        }
+        for (uint32_t pass = block->depth; pass < variable->type->depth; ++pass)
+            for (const Type* array = variable->type; array->is_array(); array = array->element)
+                set_length(array, array->length);
+        if (!is_buffer && variable->type->scalars > max_value_scalars)
+            context.log.error({}, "block '{}' exceeds the limit of {} scalars", block->name, max_value_scalars);
+    }
 }
 
 }  // namespace tepui::glsl

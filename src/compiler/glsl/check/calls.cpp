@@ -44,9 +44,11 @@ bool is_better(const Signature& a, const Signature& b, Arguments arguments) {
 }
 
 std::string describe_call(std::string_view name, const auto& items, const auto& type_of) {
+    constexpr size_t most_shown = 16;
     std::string text = std::string(name) + '(';
-    for (const auto& item : items) text.append(text.back() == '(' ? "" : ", ").append(ir::to_string(type_of(item)));
-    return text + ')';
+    for (size_t i = 0; i < std::min(items.size(), most_shown); ++i)
+        text.append(i ? ", " : "").append(ir::to_string(type_of(items[i])));
+    return text + (items.size() > most_shown ? ", ...)" : ")");
 }
 
 [[noreturn]] void fail_call(Context& context, const Token& name, Arguments arguments, std::string_view problem,

@@ -46,7 +46,7 @@ const Expr* construct_basic(Context& context, const Type* type, Location at, std
         const Type& from = *parts[0]->type;
         if (&from == type) return build.rvalue(parts[0]);
         if (type->is_matrix() && !from.is_vector()) return resize_matrix(build, type, parts[0]);
-        if (from.is_scalar()) return build.swizzle(parts[0], {type->rows});
+        if (from.is_scalar()) return build.swizzle(build.rvalue(parts[0]), {type->rows});
     }
     if (scalars < type->scalars)
         context.log.fail(at, "{} needs {} components, but has been given {}", *type, type->scalars, scalars);

@@ -65,6 +65,7 @@ struct Context {
     std::vector<Location> function_places;                        // one for each of Unit::functions
     std::vector<Operand> write_only_uses;                         // in this statement, and not yet seen to be written
     std::unordered_map<const Type*, uint32_t> implicit_lengths;   // of the unsized members of blocks
+    std::unordered_map<const Type*, uint32_t> nested_members;     // of each structure, at all depths
     std::unordered_map<const Variable*, Location> output_writes;  // the first of each fragment output
 
     BlockDefaults uniform_defaults, buffer_defaults;

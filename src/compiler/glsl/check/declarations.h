@@ -55,6 +55,7 @@ void check_binding(Context& context, const Layout& layout, const Type* type, uin
 void check_invariant(Context& context, Mode mode, Builtin builtin, Location at);
 void size_geometry_input(Context& context, const Variable& variable, Location at);
 uint32_t& counter_offset(Context& context, const Layout& layout, Location at);
+void check_fragment_writes(Context& context);  // at the end of the shader
 
 // stage_layout.cpp: `layout(...) in;` and its like.
 
@@ -73,6 +74,7 @@ void add_block_member(Context& context, const BlockHeader& block, MemberList& li
 const Type* end_block(Context& context, const BlockHeader& block, const MemberList& list);
 void declare_block(Context& context, const BlockHeader& block, const MemberList& list, const Declarator& instance);
 void apply_block_layout(Context& context, const Layout& layout, Mode mode, BlockDefaults& defaults);
+void size_block_members(Context& context);  // at the end of the shader
 
 // redeclarations.cpp
 

@@ -232,4 +232,29 @@ void check_uniform(Context& context, const Declarator& declarator, Variable& var
                           limits.uniform_locations);
 }
 
+// A shader writes its colours in one way: gl_FragColor, gl_FragData, or outputs of its own.
+void check_fragment_writes(Context& context) {
+    const auto way_of = [](const Variable* output) -> std::optional<Builtin> {
+        switch (output->builtin) {
+        case Builtin::secondary_frag_color: return Builtin::frag_color;
+        case Builtin::secondary_frag_data: return Builtin::frag_data;
+        case Builtin::frag_color:
+        case Builtin::frag_data:
+        case Builtin::none: return output->builtin;
+        default: return std::nullopt;
+        }
+    };
+    const Variable* first = nullptr;
+    for (const Variable* variable : context.unit.globals) {
+        const auto write = context.output_writes.find(variable);
+        if (write == context.output_writes.end()) continue;
+        if (variable->builtin == Builtin::frag_depth && context.language.es && context.unit.layout.early_fragment_tests)
+            context.log.error(write->second, "a shader with early fragment tests cannot write its depth");
+        if (!way_of(variable)) continue;
+        if (!first) first = variable;
+        if (way_of(first) != way_of(variable))
+            context.log.error(write->second, "a shader cannot write both '{}' and '{}'", first->name, variable->name);
+    }
+}
+
 }  // namespace tepui::glsl

@@ -22,13 +22,18 @@ void unify_bases(Context& context, const Expr*& a, const Expr*& b) {
     if (base_converts(context, b->type->base, a->type->base)) b = context.build.convert(b, a->type->base);
 }
 
-// What can be copied, compared and chosen between.
-void check_whole_value(Context& context, const Operand& operand, std::string_view action) {
+// What means something apart from the variable that it is in.
+void check_is_value(Context& context, const Operand& operand, std::string_view action) {
     const Type& type = operand.type();
-    if (type.is_basic()) return;
     if (type.is_void() || type.contains_opaque() || type.contains(BaseType::block))
         context.log.fail(operand.at, "a value of type {} cannot be {}", type, action);
     if (type.is_unsized()) context.log.fail(operand.at, "an array without a size cannot be {}", action);
+}
+
+// What can be copied, compared and chosen between.
+void check_whole_value(Context& context, const Operand& operand, std::string_view action) {
+    const Type& type = operand.type();
+    check_is_value(context, operand, action);
     if (type.is_array() || (context.language.es && type.contains(BaseType::array)))
         context.require(operand.at, feature::array_values, "an operation on a whole array");
 }
@@ -204,7 +209,11 @@ const Expr* check_sequence(Context& context, std::span<const Operand> operands) 
     for (const Operand& operand : operands.first(operands.size() - 1))
         if (operand.expr->has_effects) kept.push_back(operand.expr);
     const Operand& last = operands.back();
-    if (!last.type().is_void() && !last.type().is_array()) check_whole_value(context, last, "the result of ','");
+    if (last.type().is_array()) {
+        check_is_value(context, last, "the result of ','");
+    } else if (!last.type().is_void()) {
+        check_whole_value(context, last, "the result of ','");
+    }
     const bool all_constant = std::ranges::all_of(operands, is_constant, &Operand::expr);
     if (all_constant && !context.language.has(Since{120, 300})) return last.expr;
     kept.push_back(last.expr);

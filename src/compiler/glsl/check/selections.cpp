@@ -61,7 +61,9 @@ void check_constant_index(Context& context, const Expr* base, const Operand& ind
     const int64_t value = index.type().base == BaseType::int32 ? int64_t{static_cast<int32_t>(word)} : int64_t{word};
     uint32_t count = base->type->index_count();
     if (count == 0) count = builtin_array_limit(context, name_of_place(base));
-    if (count == 0) count = is_runtime_sized(base) ? INT32_MAX : max_value_scalars / base->type->element->scalars;
+    // A block has no scalars yet if none of its members has a size.
+    if (count == 0)
+        count = is_runtime_sized(base) ? INT32_MAX : max_value_scalars / std::max(base->type->element->scalars, 1U);
     if (value < 0 || value >= count)
         context.log.fail(index.at, "index {} is outside {}, whose last can be {}", value, *base->type,
                          int64_t{count} - 1);
@@ -73,6 +75,20 @@ void check_constant_index(Context& context, const Expr* base, const Operand& ind
         uint32_t& length = context.implicit_lengths[base->type];
         length = std::max<uint32_t>(length, value + 1);
     }
+}
+
+bool repeats_a_component(const Expr* expr) {
+    const auto* swizzle = expr->try_as<Swizzle>();
+    if (!swizzle) return false;
+    uint32_t seen = 0;
+    for (uint32_t i = 0; i < swizzle->components.count; ++i) seen |= 1 << swizzle->components.at[i];
+    return std::popcount(seen) != swizzle->components.count;
+}
+
+// No part of v.xx can be written, though the tree would simplify v.xx.y to v.x. This also keeps places as shallow as
+// their types, for those who recurse on them.
+const Expr* selectable(Context& context, const Expr* base) {
+    return repeats_a_component(base) ? context.build.rvalue(base) : base;
 }
 
 const Expr* check_swizzle(Context& context, const Operand& base, const Token& name) {
@@ -87,7 +103,7 @@ const Expr* check_swizzle(Context& context, const Operand& base, const Token& na
                 context.log.fail(name.at, "{} has no component '{}'", base.type(), letter);
             components.at[components.count++] = component;
         }
-        return context.build.swizzle(base.expr, components);
+        return context.build.swizzle(selectable(context, base.expr), components);
     }
     context.log.fail(name.at, "'{}' is not a swizzle, which is one to four letters of xyzw, rgba or stpq", text);
 }
@@ -130,14 +146,9 @@ void check_writable(Context& context, const Operand& target) {
     if (memory_qualifiers_of(target.expr) & ir::memory_qualifier::readonly) reason = "readonly";
     if (!reason.empty())
         context.log.fail(target.at, "'{}' cannot be written, as it is {}", name_of_place(target.expr), reason);
+    if (repeats_a_component(target.expr))
+        context.log.fail(target.at, "a swizzle that repeats a component cannot be written");
 
-    for (const Expr* place = target.expr; place; place = base_of(place)) {
-        const auto* swizzle = place->try_as<Swizzle>();
-        uint32_t written = 0;
-        for (uint32_t i = 0; swizzle && i < swizzle->components.count; ++i) written |= 1 << swizzle->components.at[i];
-        if (swizzle && std::popcount(written) != swizzle->components.count)
-            context.log.fail(target.at, "a swizzle that repeats a component cannot be written");
-    }
     editable(variable).assigned = true;
     if (variable->mode == Mode::output && context.stage() == ir::Stage::fragment)
         context.output_writes.try_emplace(variable, target.at);
@@ -182,7 +193,7 @@ const Expr* check_index(Context& context, const Operand& base, const Operand& in
     } else {
         check_dynamic_index(context, base.expr, index.at);
     }
-    return context.build.index(base.expr, index.expr);
+    return context.build.index(selectable(context, base.expr), index.expr);
 }
 
 const Expr* check_selection(Context& context, const Operand& base, const Token& name) {

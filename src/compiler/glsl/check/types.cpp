@@ -23,6 +23,15 @@ void check_type_size(Context& context, const Type* type, Location at) {
         context.log.stop(at, "arrays and structures nest deeper than the limit of {} levels", max_type_depth);
     if (type->scalars > max_type_scalars)
         context.log.fail(at, "{} exceeds the limit of {} scalars", *type, max_type_scalars);
+    if (type->members.empty()) return;
+
+    // Copying a type or laying it out visits each of these, and every level of structures can double them.
+    uint32_t members = 0;
+    for (const ir::Member& member : type->members) members += 1 + context.nested_members[member.type->without_arrays()];
+    if (members > max_nested_members)
+        context.log.stop(at, "with the structures in it, {} exceeds the limit of {} members", *type,
+                         max_nested_members);
+    context.nested_members[type] = members;
 }
 
 void check_value_size(Context& context, const Type* type, Location at) {

@@ -23,8 +23,11 @@ bool Parser::at_declaration() {
     if (at_qualifier() || first == Keyword::kw_struct || first == Keyword::kw_precision) return true;
     if (!type_named(*next_)) return first == Keyword::none && next_[1].is(TokenKind::word);
     const Token* after = next_ + 1;
-    for (int open = 0; !after->is(TokenKind::end) && (open > 0 || after->is(TokenKind::left_bracket)); ++after)
+    for (int open = 0; open > 0 || after->is(TokenKind::left_bracket); ++after) {
+        // Were an unclosed '[' followed beyond its statement, many of them would take quadratic time.
+        if (after->is(TokenKind::end) || after->is(TokenKind::semicolon) || after->is(TokenKind::left_brace)) break;
         open += after->is(TokenKind::left_bracket) - after->is(TokenKind::right_bracket);
+    }
     return !after->is(TokenKind::left_paren);
 }
 

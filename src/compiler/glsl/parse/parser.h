@@ -47,7 +47,7 @@ private:
     [[noreturn]] void syntax_error(std::string_view expected);
     void recover(const Token* start);
 
-    // parse_expressions.cpp
+    // expressions.cpp
     Operand finish(const Operand& full_expression);
     Operand expression();
     Operand assignment();
@@ -62,7 +62,7 @@ private:
     std::vector<Operand> arguments();
     Operand initializer(const Type* type);
 
-    // parse_declarations.cpp
+    // declarations.cpp
     bool at_qualifier();
     bool at_declaration();
     void declaration(Statements& out);
@@ -80,7 +80,7 @@ private:
     void function(const Specifiers& specifiers, const Type* result);
     const Expr* loop_condition(Statements& out);
 
-    // parse_statements.cpp
+    // statements.cpp
     void statement(Statements& out, Enclosing enclosing);
     void statement_or_recover(Statements& out, Enclosing enclosing);
     void braces(Statements& out, Enclosing enclosing);

@@ -77,6 +77,8 @@ void Lexer::skip_space(Token& token) {
             const size_t close = text_.find("*/", offset_ + 2);
             if (close == std::string_view::npos) log_.stop(location(), "this comment never ends");
             offset_ = close + 2;
+        } else if (c == byte_order_mark[0] && text_.substr(offset_).starts_with(byte_order_mark)) {
+            offset_ += byte_order_mark.size();  // programs put a header of their own in front of a file
         } else {
             return;
         }

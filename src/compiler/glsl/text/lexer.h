@@ -9,6 +9,8 @@
 
 namespace tepui::glsl {
 
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 class Lexer {
 public:
     Lexer(std::string_view text, NameTable& names, Diagnostics& log);

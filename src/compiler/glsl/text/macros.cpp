@@ -106,7 +106,8 @@ MacroExpander::Arguments MacroExpander::collect_arguments(Reader& reader, const 
     const size_t wanted = name.name->macro->parameters.size();
     if (wanted == 0 && arguments.size() == 1 && arguments[0].empty()) arguments.clear();
     if (arguments.size() != wanted)
-        log_.stop(name.at, "macro '{}' takes {} arguments, not {}", name.text(), wanted, arguments.size());
+        log_.stop(name.at, "macro '{}' takes {} argument{}, not {}", name.text(), wanted, wanted == 1 ? "" : "s",
+                  arguments.size());
     return arguments;
 }
 

@@ -12,7 +12,6 @@ namespace {
 
 constexpr uint16_t desktop_versions[] = {110, 120, 130, 140, 150, 330};
 constexpr uint16_t es_versions[] = {100, 300, 310};
-constexpr size_t max_macro_parameters = 256;
 
 // A directive after its name. The last token is the end.
 using Line = std::span<const Token>;
