@@ -134,9 +134,29 @@ TEST_F(Sampling, FiltersAndWrapsAsSpecified) {
         }
         const auto colors = run(Op::sample_level, rows, offset);
         for (size_t row = 0; row < rows.size(); ++row) {
-            ASSERT_NEAR(real(colors[row][0]), expected(rows[row]), 3e-4) << "round " << round << ", row " << row;
+            ASSERT_NEAR(real(colors[row][0]), expected(rows[row]), 3.0 / 512) << "round " << round << ", row " << row;
             ASSERT_EQ(real(colors[row][3]), 1) << "round " << round;
         }
+    }
+}
+
+TEST_F(Sampling, PicturesAtTheirOwnSizeAreExact) {
+    bind({Dimension::d2, Format::bgra8_unorm, 21, 13});
+    for (int round = 0; round < 60; ++round) {
+        choose_sampler();
+        std::ranges::replace(sampler.wrap, Wrap::clamp, Wrap::repeat);
+        std::vector<Row> rows;
+        for (int block = 0; block < 16; ++block) {
+            const int left = static_cast<int>(random() % 30) - 6, top = static_cast<int>(random() % 20) - 3;
+            for (int lane = 0; lane < 16; ++lane) {
+                const int x = left + lane % 4, y = top + (block % 2 ? lane : -lane) / 4;
+                rows.push_back({bits((x + 0.5F) / 21), bits((y + 0.5F) / 13)});
+            }
+        }
+        const auto colors = run(Op::sample_level, rows);
+        for (size_t row = 0; row < rows.size(); ++row)
+            ASSERT_NEAR(real(colors[row][0]), filter(rows[row], 0, false), 1e-6)
+                << "round " << round << ", row " << row;
     }
 }
 
@@ -168,7 +188,7 @@ TEST_F(Sampling, DerivativesChooseTheLevel) {
         }
         const auto colors = run(Op::sample, rows);
         for (size_t lane = 0; lane < 16; ++lane)
-            EXPECT_NEAR(real(colors[lane][0]), expected(rows[lane]), 0.005) << step;
+            EXPECT_NEAR(real(colors[lane][0]), expected(rows[lane]), 0.008) << step;
     }
 }
 
@@ -184,7 +204,7 @@ TEST_F(Sampling, SeamlessCubesAreContinuousAtEdgesAndCorners) {
         }
     }
     const auto colors = run(Op::sample_level, rows);
-    for (size_t i = 0; i < rows.size(); i += 2) ASSERT_NEAR(real(colors[i][0]), real(colors[i + 1][0]), 2e-3) << i;
+    for (size_t i = 0; i < rows.size(); i += 2) ASSERT_NEAR(real(colors[i][0]), real(colors[i + 1][0]), 8e-3) << i;
 }
 
 TEST_F(Sampling, GatherGoesCounterClockwiseFromTheUpperLeft) {

@@ -331,6 +331,11 @@ struct Operation {
                                   indices.row(block)[i]);
         });
         break;
+    case code_of(Op::read_rows):
+        it.make_rows([base = it[a], offsets = it[b]](unsigned block, unsigned i) {
+            return load_rows(base.address(block), I(offsets.row(block)[i]));
+        });
+        break;
     case code_of(Op::read):
         if (step->bytes == 4) {
             it.gather_rows<uint32_t>();

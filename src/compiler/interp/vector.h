@@ -263,6 +263,22 @@ inline U look_up_window(const std::byte* corner, ptrdiff_t stride, U index) {
 #endif
 }
 
+// Four words for each four lanes, from the first one's offset.
+inline U load_rows(const std::byte* base, I offsets) {
+#if defined(__AVX2__)
+    const auto two_rows = [&](int i) {
+        return _mm256_set_m128i(load<__m128i>(base + offsets[i + 4]), load<__m128i>(base + offsets[i]));
+    };
+#endif
+#if defined(__AVX512F__)
+    return U(_mm512_inserti64x4(_mm512_castsi256_si512(two_rows(0)), two_rows(8), 1));
+#elif defined(__AVX2__)
+    return U(two_rows(0));
+#else
+    return load<U>(base + offsets[0]);
+#endif
+}
+
 #undef X86
 
 }  // namespace tepui::interp::TEPUI_ISA

@@ -70,6 +70,8 @@ TEST_F(Lanes, LookUpTablesAndWindows) {
                [](uint32_t n, uint32_t l) { return input(n + l * 7 % 16); });
     expect_row(builder.emit(Op::read_table, {table, item * 3})[0],
                [](uint32_t n, uint32_t) { return input(n + n * 3 % 16); });
+    expect_row(builder.emit(Op::read_rows, {table, lane * lane * 4})[0],
+               [](uint32_t n, uint32_t l) { return input(n + (l & 12) * (l & 12) + l % 4); });
     const Results words =
         builder.emit(Op::read_window, {table, constant(800), item * -4 - 40, lane * 13, item * 9}, 0, 2);
     const auto in_window = [](uint32_t n, uint32_t index) {
@@ -146,8 +148,9 @@ TEST_F(Lanes, TakeTurnsAtAtomics) {
         std::vector<Value> operands = {memory, offset, value};
         if (op == AtomicOp::compare_exchange) operands.push_back(read<Int>(memory, 800) + (lane & 2));
         const Variable<Int> old(constant(0));
-        when(lane > 1,
-             [&] { old.set({builder, builder.emit(Op::atomic_global, operands, AtomicAccess{0, op}.pack())[0]}); });
+        when(lane > 1, [&] {
+            old.set({builder, builder.emit(Op::atomic_global, operands, AtomicAccess{0, op}.pack())[0]});
+        });
         for (uint32_t n = 0; n < items; n += 2) expected[first + n] = initial[first + n] = input(200);
         expect_row(old.get(), [&](uint32_t n, uint32_t l) -> uint32_t {
             if (l <= 1) return 0;

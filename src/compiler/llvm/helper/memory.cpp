@@ -198,6 +198,13 @@ V Memory::atomic(const LaneAccess& access, AtomicOp op, V values, V expected) {
     return e_.load(e_.vector(e_.i32), results, 4 * lanes);
 }
 
+V Memory::load_rows(V base, V offsets) {
+    return e_.by_parts(4, [&](unsigned row) {
+        return e_.load(e_.vector(e_.i32, 4),
+                       e_.address(base, LLVMBuildExtractElement(e_, offsets, e_.integer(4 * row), "")));
+    });
+}
+
 V Memory::look_up(V table, V indices) {
     if (!e_.target.is_x86()) return load_each(table, e_.binary(LLVMShl, e_.binary(LLVMAnd, indices, 15), 2), e_.i32);
     const V words = e_.load(e_.vector(e_.i32), table);

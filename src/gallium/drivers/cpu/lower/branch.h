@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "compiler/ir/expression.h"
+#include "gallium/auxiliary/texel_code.h"
 
 namespace tepui::cpu {
 
@@ -25,6 +25,28 @@ void change_if(ir::Bool condition, std::span<ir::UInt> values, Change change) {
     uint32_t next = 0;
     for (ir::UInt& value : values)
         if (value.builder) value.value = results[next++];
+}
+
+using Texels = std::vector<aux::Words>;
+
+// Emits `condition ? then() : otherwise()`.
+template <class Then, class Else>
+Texels choose(ir::Bool condition, Then then, Else otherwise) {
+    ir::Builder& builder = *condition.builder;
+    const auto values_of = [](const Texels& texels) {
+        std::vector<ir::Value> values;
+        for (const aux::Words& texel : texels)
+            for (size_t i = 0; i < 4 && texel[i].builder; ++i) values.push_back(texel[i]);
+        return values;
+    };
+    builder.begin_if(condition);
+    builder.begin_else(values_of(then()));
+    Texels texels = otherwise();
+    const ir::Results results = builder.end_if(values_of(texels));
+    uint32_t next = 0;
+    for (aux::Words& texel : texels)
+        for (size_t i = 0; i < 4 && texel[i].builder; ++i) texel[i].value = results[next++];
+    return texels;
 }
 
 }  // namespace tepui::cpu

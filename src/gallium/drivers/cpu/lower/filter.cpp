@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "gallium/drivers/cpu/lower/branch.h"
 #include "gallium/drivers/cpu/lower/compare.h"
 #include "gallium/drivers/cpu/lower/window.h"
 
@@ -47,28 +48,6 @@ Int seamless_offset(const std::array<TapPair, 3>& footprint, uint32_t number, In
 
 Bool leaves_face(const TapPair& pair) { return *pair.taps[0].outside | *pair.taps[1].outside; }
 
-using Texels = std::vector<aux::Words>;
-
-// Emits `condition ? then() : otherwise()`.
-template <class Then, class Else>
-Texels choose(Bool condition, Then then, Else otherwise) {
-    Builder& builder = *condition.builder;
-    const auto values_of = [](const Texels& texels) {
-        std::vector<Value> values;
-        for (const aux::Words& texel : texels)
-            for (size_t i = 0; i < 4 && texel[i].builder; ++i) values.push_back(texel[i]);
-        return values;
-    };
-    builder.begin_if(condition);
-    builder.begin_else(values_of(then()));
-    Texels texels = otherwise();
-    const Results results = builder.end_if(values_of(texels));
-    uint32_t next = 0;
-    for (aux::Words& texel : texels)
-        for (size_t i = 0; i < 4 && texel[i].builder; ++i) texel[i].value = results[next++];
-    return texels;
-}
-
 // `count` texels, made from their numbers.
 template <class Make>
 Texels each_texel(uint32_t count, Make make) {
@@ -84,11 +63,20 @@ TexelFilter::TexelFilter(const View& view, Stage stage)
       axes_(view.access.dimension == Dimension::cube ? 2 : view.access.axes()),
       seamless_(view.key.seamless_cube && view.access.dimension == Dimension::cube),
       packed_(filters_packed(view)),
-      windowed_(stage == Stage::fragment && axes_ == 2 && TexelWindow::pays(view.format)) {}
+      windowed_(stage == Stage::fragment && axes_ == 2 && TexelWindow::pays(view.format)),
+      in_rows_(stage == Stage::fragment && view.access.dimension == Dimension::d2 && view.format.bytes == 4 &&
+               view.key.mip_filter == pipe::MipFilter::none) {}
 
 Axis TexelFilter::axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const {
     return {view_.key.wrap[index], point.coordinates[index], view_.key.normalized, level.size[index],
             point.offset[index]};
+}
+
+// A tap that leaves the face of a seamless cube, by one texel at most, is marked as one in a border would be.
+Axis TexelFilter::linear_axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const {
+    Axis result = axis(point, level, index);
+    if (seamless_) result.wrap = pipe::Wrap::clamp;
+    return result;
 }
 
 aux::Words TexelFilter::border_if(std::optional<Bool> outside, aux::Words texel) const {
@@ -110,12 +98,12 @@ TexelFilter::Sum TexelFilter::start(const aux::Words& texel, const SamplePoint& 
 TexelFilter::Sum TexelFilter::mix(const Sum& a, const Sum& b, UInt weight) const {
     Sum sum = a;
     if (packed_) {
-        const UInt both = weight.apply(Op::permute_4x8, 0x01000100U).apply(Op::ushr_2x16, 0x00010001U);
+        const UInt both = weight.apply(Op::permute_4x8, 0x00800080U).apply(Op::ushr_2x16, 0x00010001U);
         for (size_t i = 0; i < 2; ++i)
             sum[i] = b[i].apply(Op::sub_2x16, a[i]).apply(Op::mul_q15_2x16, both).apply(Op::add_2x16, a[i]);
         return sum;
     }
-    const Float t = to_float((weight & 0xffffU).as<Int>()) * 0x1p-16F;
+    const Float t = to_float((weight & weight_mask).as<Int>()) / (weight_mask + 1.0F);
     for (size_t i = 0; i < 4; ++i) {
         if (a[i].value == b[i].value) continue;
         const auto from = a[i].as<Float>();
@@ -150,49 +138,54 @@ TexelFilter::Sum TexelFilter::nearest(const SamplePoint& point, const ViewLevel&
         indices[i] = tap.index;
         outside = either(outside, tap.outside);
     }
-    const auto gathered = [&] {
-        Int offset = layer;
-        for (uint32_t i = 0; i < axes_; ++i) offset = offset + indices[i] * level.stride[i];
-        return Texels{view_.load(offset)};
+    Int offset = layer;
+    for (uint32_t i = 0; i < axes_; ++i) offset = offset + indices[i] * level.stride[i];
+
+    const auto gathered = [&] { return Texels{view_.load(offset)}; };
+    const auto scattered = [&] {
+        if (!windowed_) return gathered();
+        const TexelWindow window(view_, level, layer, {&indices[0], 1}, {&indices[1], 1});
+        return choose(any(window.misses()), gathered, [&] { return window.load(); });
     };
-    if (!windowed_) return start(border_if(outside, gathered()[0]), point);
-    const TexelWindow window(view_, level, layer, {&indices[0], 1}, {&indices[1], 1});
-    return start(border_if(outside, choose(any(window.misses()), gathered, [&] { return window.load(); })[0]), point);
+    const auto in_rows = [&] { return Texels{load_rows(view_, offset)}; };
+    const Texels texels = in_rows_ ? choose(any(breaks_row(offset)), scattered, in_rows) : scattered();
+    return start(border_if(outside, texels[0]), point);
 }
 
-// The quick way serves a block whose texels are close: a window, or else neighbours in a row loaded together.
+Int TexelFilter::offset_of(const Footprint& footprint, uint32_t number, const SamplePoint& point,
+                           const ViewLevel& level) const {
+    Int offset = layer_offset(point, level);
+    for (uint32_t i = axes_; i-- > 0;) offset = offset + footprint[i].taps[number >> i & 1].index * level.stride[i];
+    return offset;
+}
+
+// From a window if the block's texels are close, or else with each two neighbours in a row loaded together.
 Texels TexelFilter::load(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const {
     const TapPair &across = footprint[0], &down = footprint[1];
-    const Int layer = layer_offset(point, level);
-    const auto offset_of = [&](uint32_t number) {
-        Int offset = layer;
-        for (uint32_t i = axes_; i-- > 0;) offset = offset + footprint[i].taps[number >> i & 1].index * level.stride[i];
-        return offset;
-    };
-    const auto singly = [&] {
-        return each_texel(1U << axes_, [&](uint32_t i) {
-            return view_.load(seamless_ ? seamless_offset(footprint, i, *point.layer, level) : offset_of(i));
-        });
-    };
-    const auto in_pairs = [&] {
-        return each_texel(1U << axes_, [&](uint32_t i) { return view_.load_pair(offset_of(i & ~1U))[i & 1]; });
-    };
-
     const Bool off_face = seamless_ ? leaves_face(across) | leaves_face(down) : Bool(view_.builder(), false);
-    if (windowed_) {
-        const TexelWindow window(view_, level, layer, std::array{across.taps[0].index, across.taps[1].index},
-                                 std::array{down.taps[0].index, down.taps[1].index});
+    const auto gathered = [&] {
+        const uint32_t count = 1U << axes_;
+        Texels pairs = each_texel(
+            count, [&](uint32_t i) { return view_.load_pair(offset_of(footprint, i & ~1U, point, level))[i & 1]; });
+        if (across.adjacent) return pairs;
+        const auto again = [&](uint32_t i) {
+            if (seamless_) return view_.load(seamless_offset(footprint, i, *point.layer, level));
+            return i % 2 ? view_.load(offset_of(footprint, i, point, level)) : pairs[i];
+        };
+        const Bool apart = seamless_ ? off_face : across.taps[1].index != across.taps[0].index + 1;
         return choose(
-            any(window.misses() | off_face), [&] { return across.adjacent ? in_pairs() : singly(); },
-            [&] { return window.load(); });
-    }
-    if (across.adjacent) return in_pairs();
-    return choose(any(seamless_ ? off_face : across.taps[1].index != across.taps[0].index + 1), singly, in_pairs);
+            any(apart), [&] { return each_texel(count, again); }, [&] { return pairs; });
+    };
+    if (!windowed_) return gathered();
+    const TexelWindow window(view_, level, layer_offset(point, level),
+                             std::array{across.taps[0].index, across.taps[1].index},
+                             std::array{down.taps[0].index, down.taps[1].index});
+    return choose(any(window.misses() | off_face), gathered, [&] { return window.load(); });
 }
 
 // Three faces meet at a corner of the cube, so one of four texels is missing. It is the mean of the others.
 Texels TexelFilter::fill_cube_corner(const Footprint& footprint, const Texels& texels) const {
-    const UInt half(view_.builder(), 0x8000U), third(view_.builder(), 0x5555U);
+    const UInt half(view_.builder(), (weight_mask + 1) / 2), third(view_.builder(), (weight_mask + 1) / 3);
     const auto fill = [&](uint32_t i) {
         const Bool missing = *footprint[0].taps[i & 1].outside & *footprint[1].taps[i >> 1].outside;
         Sum texel = mix(mix(texels[i ^ 1], texels[i ^ 2], half), texels[i ^ 3], third);
@@ -218,12 +211,8 @@ std::vector<TexelFilter::Sum> TexelFilter::texels(const Footprint& footprint, co
     return texels;
 }
 
-TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& level) const {
-    Footprint footprint;
-    for (uint32_t i = 0; i < axes_; ++i) {
-        const Axis along = axis(point, level, i);
-        footprint[i] = seamless_ ? face_taps(along, point.nearest) : linear_taps(along, point.nearest);
-    }
+TexelFilter::Sum TexelFilter::weigh(const Footprint& footprint, const SamplePoint& point,
+                                    const ViewLevel& level) const {
     std::vector<Sum> sums = texels(footprint, point, level);
     for (uint32_t i = 0; i < axes_; ++i) {
         for (size_t j = 0; j < sums.size() >> (i + 1); ++j)
@@ -232,12 +221,26 @@ TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& 
     return sums[0];
 }
 
+TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& level) const {
+    Footprint footprint;
+    for (uint32_t i = 0; i < axes_; ++i) footprint[i] = linear_taps(linear_axis(point, level, i), point.nearest);
+    if (!in_rows_) return weigh(footprint, point, level);
+
+    // Where pixels and texels coincide, there is nothing to filter.
+    const auto first = [&] { return offset_of(footprint, 0, point, level); };
+    UInt irregular = ballot(((footprint[0].weight | footprint[1].weight) & weight_mask) != 0U);
+    change_if(irregular == 0U, {&irregular, 1}, [&] { irregular = ballot(breaks_row(first())); });
+    const auto in_rows = [&] {
+        const std::optional<Bool> outside = either(footprint[0].taps[0].outside, footprint[1].taps[0].outside);
+        return Texels{start(border_if(outside, load_rows(view_, first())), point)};
+    };
+    return choose(
+        irregular != 0U, [&] { return Texels{weigh(footprint, point, level)}; }, in_rows)[0];
+}
+
 std::array<aux::Channels, 4> TexelFilter::gather(const SamplePoint& point, const ViewLevel& level) const {
     Footprint footprint;
-    for (uint32_t i = 0; i < 2; ++i) {
-        const Axis along = axis(point, level, i);
-        footprint[i] = seamless_ ? face_taps(along, std::nullopt) : gather_taps(along);
-    }
+    for (uint32_t i = 0; i < 2; ++i) footprint[i] = gather_taps(linear_axis(point, level, i));
     const std::vector<Sum> sums = texels(footprint, point, level);
     return {finish(sums[0]), finish(sums[1]), finish(sums[2]), finish(sums[3])};
 }

@@ -28,7 +28,7 @@ public:
 
     Sum nearest(const SamplePoint& point, const ViewLevel& level) const;
     Sum linear(const SamplePoint& point, const ViewLevel& level) const;
-    // The weight of `b` is in the low 16 bits.
+    // The weight of `b` is in the low weight_bits.
     Sum mix(const Sum& a, const Sum& b, ir::UInt weight) const;
     aux::Channels finish(const Sum& sum) const;
 
@@ -39,6 +39,10 @@ private:
     using Footprint = std::array<TapPair, 3>;
 
     Axis axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const;
+    Axis linear_axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const;
+    ir::Int offset_of(const Footprint& footprint, uint32_t number, const SamplePoint& point,
+                      const ViewLevel& level) const;
+    Sum weigh(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
     std::vector<aux::Words> load(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
     std::vector<Sum> texels(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
     std::vector<Sum> fill_cube_corner(const Footprint& footprint, const std::vector<Sum>& texels) const;
@@ -47,7 +51,8 @@ private:
 
     const View& view_;
     uint32_t axes_;
-    bool seamless_, packed_, windowed_;
+    bool seamless_, packed_;
+    bool windowed_, in_rows_;  // the ways of window.h that are worth trying
 };
 
 }  // namespace tepui::cpu

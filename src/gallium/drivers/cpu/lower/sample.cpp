@@ -123,10 +123,11 @@ aux::Channels Sampling::sample_at(SamplePoint point, Float lod) const {
     if (key_.mip_filter == MipFilter::none) return filter_.finish(filter(view_.top_level()));
     if (key_.mip_filter == MipFilter::nearest) return filter_.finish(filter(view_.level(nearest_level(lod))));
 
-    const auto position = round_to_int(within_levels(lod) * 0x1p16F).as<UInt>();
-    TexelFilter::Sum sum = filter(view_.level((position >> 16U).as<Int>()));
-    change_if(any((position & 0xffffU) != 0U), sum,
-              [&] { sum = filter_.mix(sum, filter(view_.level(((position + 0xffffU) >> 16U).as<Int>())), position); });
+    const auto position = round_to_int(within_levels(lod) * (weight_mask + 1.0F)).as<UInt>();
+    TexelFilter::Sum sum = filter(view_.level(position.as<Int>() >> weight_bits));
+    change_if(any((position & weight_mask) != 0U), sum, [&] {
+        sum = filter_.mix(sum, filter(view_.level((position + weight_mask).as<Int>() >> weight_bits)), position);
+    });
     return filter_.finish(sum);
 }
 

@@ -1,6 +1,8 @@
 #include "gallium/drivers/cpu/lower/texel_access.h"
 
+#include "gallium/drivers/cpu/lower/branch.h"
 #include "gallium/drivers/cpu/lower/buffers.h"
+#include "gallium/drivers/cpu/lower/window.h"
 
 namespace tepui::cpu {
 namespace {
@@ -48,7 +50,10 @@ Location locate(const View& view, const TextureOperands& operands) {
 aux::Channels load_texel(const View& view, const TextureOperands& operands, Op op) {
     if (!view.is_bound()) return view.swizzle(view.zeros());
     const Location location = locate(view, operands);
-    aux::Words words = view.load(location.offset, op);
+    const auto gathered = [&] { return Texels{view.load(location.offset, op)}; };
+    const auto in_rows = [&] { return Texels{load_rows(view, location.offset)}; };
+    const bool tries_rows = op == Op::read && view.format.bytes == 4;
+    aux::Words words = (tries_rows ? choose(any(breaks_row(location.offset)), gathered, in_rows) : gathered())[0];
     for (uint32_t i = 0; i < aux::word_count(view.format); ++i) words[i] = select(location.inside, words[i], 0U);
     return view.swizzle(view.unpack(words));
 }

@@ -21,6 +21,19 @@ Int word_of(Int column, const FormatInfo& format) { return column >> std::countr
 
 }  // namespace
 
+Bool breaks_row(Int offset) {
+    Builder& builder = *offset.builder;
+    const Int lane(builder, builder.emit(Op::lane_index)[0]);
+    Int first = offset;
+    for (const int32_t bit : {1, 2})
+        first = select((lane & bit) != 0, Int(builder, builder.emit(Op::swap_lanes, {first}, bit)[0]), first);
+    return offset != first + (lane & 3) * 4;
+}
+
+aux::Words load_rows(const View& view, Int offset) {
+    return {UInt(view.builder(), view.builder().emit(Op::read_rows, {view.base(), offset})[0])};
+}
+
 bool TexelWindow::pays(const FormatInfo& format) { return host_isa() == Isa::avx512 && format.bytes <= 4; }
 
 // The window lies in the first lane's level. It may reach past the end of a row, as the next row or padding follows.

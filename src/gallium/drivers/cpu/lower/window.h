@@ -8,6 +8,11 @@
 
 namespace tepui::cpu {
 
+// Quicker still is a picture of 4-byte texels at its own size: each row of the block reads consecutive words.
+// load_rows() is right for the lanes that do not break their row.
+ir::Bool breaks_row(ir::Int offset);
+aux::Words load_rows(const View& view, ir::Int offset);
+
 class TexelWindow {
 public:
     // Whether the host's vectors can hold a window, and one holds enough of this format's texels.

@@ -1,6 +1,6 @@
 // Most wraps fold the coordinate into the texture before it becomes an integer, which takes a few instructions.
 // Offsets, borders and gathers wrap each texel's index instead, as the specification does. A linear filter's position
-// is in 16.16 fixed point. Floats are bounded before they are converted, or integers after, so that NaN is harmless.
+// is in 24.8 fixed point. Floats are bounded before they are converted, or integers after, so that NaN is harmless.
 #include "gallium/drivers/cpu/lower/wrap.h"
 
 namespace tepui::cpu {
@@ -9,7 +9,7 @@ namespace {
 using namespace ir;
 using pipe::Wrap;
 
-constexpr float one_texel = 0x1p16F;
+constexpr float one_texel = 1 << weight_bits;
 // Further outside the texture than any offset reaches.
 constexpr float margin = 64;
 
@@ -59,16 +59,22 @@ Tap wrap_index(const Axis& axis, Int index) {
     }
 }
 
+// A position that is to be snapped must not round into the next texel.
+Int to_fixed(Float position, std::optional<Bool> nearest) {
+    return round_to_int(nearest ? select(*nearest, floor(position), position) : position);
+}
+
 // The centre of the texel that a position lies in.
-Int snap(Int position) { return (position + 0x8000) & ~0xffff; }
+Int snap(Int position) { return (position + (1 << weight_bits) / 2) & -(1 << weight_bits); }
 
 TapPair wrap_each(const Axis& axis, std::optional<Bool> nearest) {
-    Int position = round_to_int(fma(bounded_position(axis), one_texel, -one_texel / 2));
+    Int position = to_fixed(fma(bounded_position(axis), one_texel, -one_texel / 2), nearest);
     if (nearest) {
-        const Int centre = axis.wrap == Wrap::clamp ? min(snap(position), (axis.size - 1) << 16) : snap(position);
+        const Int centre =
+            axis.wrap == Wrap::clamp ? min(snap(position), (axis.size - 1) << weight_bits) : snap(position);
         position = select(*nearest, centre, position);
     }
-    const Int first = position >> 16;
+    const Int first = position >> weight_bits;
     return {{wrap_index(axis, first), wrap_index(axis, first + 1)}, position.as<UInt>()};
 }
 
@@ -86,22 +92,20 @@ TapPair linear_taps(const Axis& axis, std::optional<Bool> nearest) {
     const bool repeats = axis.wrap == Wrap::repeat;
     const Int last = axis.size - 1;
     const Float exact = fma(fold(axis), scale_of(axis) * one_texel, -one_texel / 2);
-    Int position = round_to_int(repeats ? exact : max(exact, 0.0F));
-    if (nearest) position = select(*nearest, unsigned_min(snap(position), last << 16), position);
+    Int position = to_fixed(repeats ? exact : max(exact, 0.0F), nearest);
+    if (nearest) position = select(*nearest, unsigned_min(snap(position), last << weight_bits), position);
     // As an unsigned number, a position before the first texel's centre is huge.
-    if (repeats) position = unsigned_min(position, position + (axis.size << 16));
-    position = unsigned_min(position, repeats ? (axis.size << 16) - 1 : last << 16);
+    if (repeats) position = unsigned_min(position, position + (axis.size << weight_bits));
+    position = unsigned_min(position, repeats ? (axis.size << weight_bits) - 1 : last << weight_bits);
 
-    const Int first = position >> 16;
+    const Int first = position >> weight_bits;
     const Int second = repeats ? select(first == last, 0, first + 1) : min(first + 1, last);
     return {{Tap{first}, Tap{second}}, position.as<UInt>(), !repeats};
 }
 
-TapPair gather_taps(const Axis& axis) { return wrap_each(axis, std::nullopt); }
-
-TapPair face_taps(Axis axis, std::optional<Bool> nearest) {
-    axis.wrap = Wrap::clamp;
-    return wrap_each(axis, nearest);
+TapPair gather_taps(const Axis& axis) {
+    const Int first = truncate_to_int(floor(bounded_position(axis) - 0.5F));
+    return {{wrap_index(axis, first), wrap_index(axis, first + 1)}};
 }
 
 }  // namespace tepui::cpu

@@ -8,6 +8,10 @@
 
 namespace tepui::cpu {
 
+// As on GPUs. With more, the rounding errors of coordinates would give weight to the neighbours of a texel's centre.
+constexpr int32_t weight_bits = 8;
+constexpr uint32_t weight_mask = (1U << weight_bits) - 1;
+
 struct Axis {
     pipe::Wrap wrap;
     ir::Float coordinate;
@@ -23,7 +27,7 @@ struct Tap {
 
 struct TapPair {
     std::array<Tap, 2> taps;
-    ir::UInt weight;  // the second tap's, in the low 16 bits
+    ir::UInt weight;  // the second tap's, in the low weight_bits
     // The texel that follows the first tap may stand for the second, as that has no weight where it is another.
     bool adjacent = false;
 };
@@ -33,7 +37,5 @@ Tap nearest_tap(const Axis& axis);
 TapPair linear_taps(const Axis& axis, std::optional<ir::Bool> nearest);
 // In order and each the right texel, whatever its weight.
 TapPair gather_taps(const Axis& axis);
-// On the face of a seamless cube, which a tap leaves by one texel at most.
-TapPair face_taps(Axis axis, std::optional<ir::Bool> nearest);
 
 }  // namespace tepui::cpu
