@@ -158,8 +158,9 @@ void Blitter::blit(const Blit& blit) {
 
 void Blitter::resolve(const std::shared_ptr<pipe::Texture>& to, const std::shared_ptr<pipe::Texture>& from) {
     const pipe::Attachment target{to, to->desc().format};
+    const pipe::Attachment source{from, from->desc().format};
     blit({.to = target,
-          .from = {from, from->desc().format},
+          .from = source,
           .aspects = aspects_of(target.format),
           .x = {.length = width_of(target)},
           .y = {.length = height_of(target)}});
