@@ -211,6 +211,7 @@ constexpr Row rows[] = {
     {Ext::EXT_timer_query, desktop},
     {Ext::EXT_transform_feedback, desktop},
     {Ext::EXT_unpack_subimage, es},
+    {Ext::EXT_vertex_array, compat},
     {Ext::EXT_vertex_array_bgra, desktop},
     {Ext::KHR_debug, every},
     {Ext::KHR_robustness, every},

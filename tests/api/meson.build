@@ -5,6 +5,7 @@ api_test_sources = files(
   'egl_test.cpp',
   'fixture.cpp',
   'framebuffer_test.cpp',
+  'legacy_test.cpp',
   'program_test.cpp',
   'texture_test.cpp',
   'raster_test.cpp',

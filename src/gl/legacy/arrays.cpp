@@ -159,7 +159,7 @@ void specify_vertex(Profile& profile, const Vertices& vertices) {
 
 Status record_draw(Profile& profile, const DrawCall& call) {
     TRY(check_vertex_buffers(profile.context));
-    if (!has_position_array(profile.context)) return {};
+    if (!has_position_array(profile.context)) return record_action(profile, [](Profile&) { return Status{}; });
     for (const std::vector<uint32_t>& run : read_runs(profile.context, call)) {
         Vertices vertices = gather_vertices(profile.context, run);
         vertices.instanced = 0;
@@ -179,6 +179,10 @@ std::optional<uint32_t> find_client_array(const Profile& profile, GLenum capabil
 
 std::optional<Value> get_array_state(const Profile& profile, GLenum name) {
     if (name == GL_NONE) return std::nullopt;
+    for (const GLenum count :
+         {GL_VERTEX_ARRAY_COUNT_EXT, GL_NORMAL_ARRAY_COUNT_EXT, GL_COLOR_ARRAY_COUNT_EXT, GL_INDEX_ARRAY_COUNT_EXT,
+          GL_TEXTURE_COORD_ARRAY_COUNT_EXT, GL_EDGE_FLAG_ARRAY_COUNT_EXT})
+        if (name == count) return 0;
     const VertexArray& array = *profile.context.vertices->array;
     for (const ArrayKind& kind : array_kinds) {
         const VertexAttribute& attribute = array.attributes[attribute_of(profile, kind)];
@@ -302,6 +306,31 @@ Status edge_flag_pointer(Context& context, GLsizei stride, const void* pointer) 
 
 Status index_pointer(Context& context, GLenum type, GLsizei stride, const void* pointer) {
     return set_array(context, attribute::index, 1, type, stride, pointer);
+}
+
+// EXT_vertex_array adds a count of elements that will not change, which is only a hint.
+Status vertex_pointer_ext(Context& context, GLint size, GLenum type, GLsizei stride, GLsizei, const void* pointer) {
+    return vertex_pointer(context, size, type, stride, pointer);
+}
+
+Status normal_pointer_ext(Context& context, GLenum type, GLsizei stride, GLsizei, const void* pointer) {
+    return normal_pointer(context, type, stride, pointer);
+}
+
+Status color_pointer_ext(Context& context, GLint size, GLenum type, GLsizei stride, GLsizei, const void* pointer) {
+    return color_pointer(context, size, type, stride, pointer);
+}
+
+Status tex_coord_pointer_ext(Context& context, GLint size, GLenum type, GLsizei stride, GLsizei, const void* pointer) {
+    return tex_coord_pointer(context, size, type, stride, pointer);
+}
+
+Status index_pointer_ext(Context& context, GLenum type, GLsizei stride, GLsizei, const void* pointer) {
+    return index_pointer(context, type, stride, pointer);
+}
+
+Status edge_flag_pointer_ext(Context& context, GLsizei stride, GLsizei, const void* pointer) {
+    return edge_flag_pointer(context, stride, pointer);
 }
 
 Status interleaved_arrays(Context& context, GLenum format, GLsizei stride, const void* pointer) {

@@ -11,7 +11,6 @@ Status Profile::set_point_parameter(GLenum name, Input value) {
     Points& points = change().points;
     context.touch(Dirty::rasterizer);
     if (name == GL_POINT_DISTANCE_ATTENUATION) {
-        TRY(check_is_array(name, value));
         points.attenuation = vector_of<3>(value);
         return {};
     }
@@ -37,10 +36,7 @@ Status fog(Context& context, GLenum name, Input values) {
     case GL_FOG_START: fog.start = values.as_float(); break;
     case GL_FOG_END: fog.end = values.as_float(); break;
     case GL_FOG_INDEX: fog.index = values.as_float(); break;
-    case GL_FOG_COLOR:
-        TRY(check_is_array(name, values));
-        fog.color = color_of(values);
-        break;
+    case GL_FOG_COLOR: fog.color = color_of(values); break;
     default: return bad_enum("fog parameter", name);
     }
     return {};

@@ -98,7 +98,7 @@ Status Immediate::end() {
                                  profile_.context.state->provoking_vertex == GL_FIRST_VERTEX_CONVENTION, indices_);
         if (vertices_.count >= max_waiting_vertices || vertices_.slots >> first_material_slot) flush();
     } else {
-        status = draw_vertices(profile_, vertices_, make_call(mode_, vertices_.count));
+        status = draw_at_once();
     }
     profile_.update_intercepting();
     return status;
@@ -133,13 +133,23 @@ void Immediate::add_vertex() {
     ++vertices_.count;
 }
 
+// A vertex shader of the user's has one material for the whole primitive: that at glBegin.
 void Immediate::before_material_change(uint32_t bit) {
     if (!inside_) return flush();
-    const Context& context = profile_.context;
-    const Result<Stages> stages = current_stages(context);
-    if (vertices_.count > 0 && stages && !(*stages)[Stage::vertex])
-        vertices_.add_slot(first_material_slot + bit,
-                           std::bit_cast<pipe::Color>(profile_.state.lighting.property(bit)));
+    Lighting& lighting = profile_.state.lighting;
+    if (const Result<Stages> stages = current_stages(profile_.context); stages && (*stages)[Stage::vertex]) {
+        if (!materials_at_begin_) materials_at_begin_ = lighting.materials;
+    } else if (vertices_.count > 0) {
+        vertices_.add_slot(first_material_slot + bit, std::bit_cast<pipe::Color>(lighting.property(bit)));
+    }
+}
+
+Status Immediate::draw_at_once() {
+    auto materials = std::exchange(materials_at_begin_, std::nullopt);
+    if (materials) std::swap(*materials, profile_.change().lighting.materials);
+    const Status status = draw_vertices(profile_, vertices_, make_call(mode_, vertices_.count));
+    if (materials) profile_.change().lighting.materials = *materials;
+    return status;
 }
 
 void Immediate::draw_waiting() {

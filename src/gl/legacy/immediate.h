@@ -28,6 +28,7 @@ public:
 private:
     bool may_wait(GLenum mode) const;
     void add_vertex();
+    Status draw_at_once();
     void draw_waiting();
 
     Profile& profile_;
@@ -36,6 +37,7 @@ private:
     GLenum mode_ = GL_POINTS, waiting_mode_ = GL_POINTS;
     uint32_t first_ = 0;  // the open primitive's first vertex
     bool inside_ = false, waits_ = false;
+    std::optional<std::array<Material, 2>> materials_at_begin_;
 };
 
 // Any attribute's value, or a vertex.

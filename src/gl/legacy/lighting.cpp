@@ -94,14 +94,14 @@ Status shade_model(Context& context, GLenum model) {
 Status light(Context& context, GLenum which, GLenum name, Input values) {
     State& state = profile_of(context).change();
     Light& light = TRY(find_light(state, which));
-    if (find_color(light, name) || name == GL_POSITION || name == GL_SPOT_DIRECTION) TRY(check_is_array(name, values));
     switch (name) {
     case GL_AMBIENT:
     case GL_DIFFUSE:
     case GL_SPECULAR: *find_color(light, name) = color_of(values); break;
     case GL_POSITION: place(light, state.modelview.top * vector_of<4>(values)); break;
     case GL_SPOT_DIRECTION: {
-        const Vec4 eye = state.modelview.top * Vec4{values.as_float(0), values.as_float(1), values.as_float(2), 0};
+        const auto [x, y, z] = vector_of<3>(values);
+        const Vec4 eye = state.modelview.top * Vec4{x, y, z, 0};
         light.spot_direction = {eye[0], eye[1], eye[2]};
         break;
     }
@@ -138,10 +138,7 @@ Status get_light(Context& context, GLenum which, GLenum name, Output out) {
 Status light_model(Context& context, GLenum name, Input values) {
     Lighting& lighting = profile_of(context).change().lighting;
     switch (name) {
-    case GL_LIGHT_MODEL_AMBIENT:
-        TRY(check_is_array(name, values));
-        lighting.ambient = color_of(values);
-        break;
+    case GL_LIGHT_MODEL_AMBIENT: lighting.ambient = color_of(values); break;
     case GL_LIGHT_MODEL_LOCAL_VIEWER: lighting.local_viewer = values.as_float() != 0; break;
     case GL_LIGHT_MODEL_TWO_SIDE: lighting.two_side = values.as_float() != 0; break;
     case GL_LIGHT_MODEL_COLOR_CONTROL:
@@ -157,7 +154,6 @@ Status material(Context& context, GLenum face, GLenum name, Input values) {
     Profile& profile = profile_of(context);
     const PropertyMask named = named_properties(TRY(check_face(face)), name);
     if (!named && name != GL_COLOR_INDEXES) return bad_enum("material parameter", name);
-    if (name != GL_SHININESS) TRY(check_is_array(name, values));
     if (name == GL_COLOR_INDEXES) {
         if (face != GL_BACK) profile.state.lighting.color_indexes[0] = vector_of<3>(values);
         if (face != GL_FRONT) profile.state.lighting.color_indexes[1] = vector_of<3>(values);

@@ -1,4 +1,5 @@
 // How each kind of command goes into the open list.
+#include <algorithm>
 #include <cstring>
 
 #include "gl/legacy/commands.h"
@@ -111,7 +112,9 @@ Result<ClientMemory> find_image(Context& context, std::string_view name, std::sp
     const Result<ClientFormat> format =
         is_bitmap ? client_format(context, GL_COLOR_INDEX, GL_BITMAP)
                   : client_format(context, arguments[last - 2].integer, arguments[last - 1].integer);
-    if (!format || is_empty(size)) return ClientMemory{};
+    const bool too_large =
+        is_texture && std::max({size[0], size[1], size[2]}) > int64_t{context.limits.texture_2d_size} + 2;
+    if (!format || is_empty(size) || too_large) return ClientMemory{};
     return TRY(client_image(context, Direction::unpack, *format, size, axes, arguments[last].pointer)).memory;
 }
 

@@ -47,12 +47,9 @@ Vec4 Profile::fragment_color(const Vec4& color) const {
 }
 
 Vec4 color_of(const Input& input) {
-    return {input.as_normalized(0), input.as_normalized(1), input.as_normalized(2), input.as_normalized(3)};
-}
-
-Status check_is_array(GLenum name, const Input& input) {
-    if (input.size == 1) return invalid_enum("{} has more than one value", enum_name(name));
-    return {};
+    Vec4 color{};
+    for (size_t i = 0; i < (input.size ? input.size : 4); ++i) color[i] = input.as_normalized(i);
+    return color;
 }
 
 Result<GLenum> one_of(const char* what, GLenum value, std::initializer_list<GLenum> allowed) {

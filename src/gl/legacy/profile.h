@@ -96,16 +96,14 @@ Part& made(std::shared_ptr<Part>& part) {
 }
 
 // The numbers of a command's last arguments. Integers stand for their own value in a vector, and for a fraction in a
-// colour.
+// colour. Programs do set vectors through the commands that take one number; the rest is then zero.
 template <size_t n>
 std::array<float, n> vector_of(const Input& input) {
-    std::array<float, n> result;
-    for (size_t i = 0; i < n; ++i) result[i] = input.as_float(i);
+    std::array<float, n> result{};
+    for (size_t i = 0; i < (input.size ? input.size : n); ++i) result[i] = input.as_float(i);
     return result;
 }
 Vec4 color_of(const Input& input);
-// GL_INVALID_ENUM if a parameter with several values is set by a command that takes one.
-Status check_is_array(GLenum name, const Input& input);
 // The value, if it is one of `allowed`.
 Result<GLenum> one_of(const char* what, GLenum value, std::initializer_list<GLenum> allowed);
 

@@ -197,7 +197,12 @@ std::optional<Result<bool>> Profile::is_enabled(GLenum capability) {
 
 std::optional<Status> Profile::set_enabled(GLenum capability, bool enabled) {
     const auto found = find_switch(*this, capability);
-    if (!found) return std::nullopt;
+    if (!found) {
+        // EXT_vertex_array has no commands of its own for this.
+        const std::optional<uint32_t> array = find_client_array(*this, capability);
+        if (array) enable_attribute(context, *array, enabled);
+        return array ? std::optional(Status{}) : std::nullopt;
+    }
     if (!*found) return found->error();
     if (**found == enabled) return Status{};
     if (capability == GL_COLOR_MATERIAL) commit_tracked_color(*this);

@@ -44,12 +44,12 @@ ShaderCache::Family& ShaderCache::find_family(const Stages& stages) {
 void ShaderCache::revise(GLenum mode) {
     Context& context = profile_.context;
     if (context.dirty & Dirty::framebuffer) targets_ = describe_targets(profile_);
+    // The size of points is the core's state, and a uniform here.
+    if (context.dirty & Dirty::rasterizer) context.touch(Dirty::constants);
     const bool stale = std::exchange(profile_.key_is_stale, false) || mode != mode_ || (context.dirty & key_inputs);
     mode_ = mode;
     if (!stale || (context.dirty & Dirty::program)) return;
     if (make_key(profile_, family_->user, targets_, mode) != key_) context.touch(Dirty::program);
-    // The size of points is the core's state, and a constant here.
-    if (key_.vertex.attenuate_points && (context.dirty & Dirty::rasterizer)) context.touch(Dirty::constants);
 }
 
 void ShaderCache::complete(Shading& shading) {

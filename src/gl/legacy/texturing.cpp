@@ -41,7 +41,6 @@ Status set_environment(Unit& unit, GLenum name, const Input& values) {
         unit.mode = TRY(one_of("texture function", values.as_enum(),
                                {GL_MODULATE, GL_REPLACE, GL_DECAL, GL_BLEND, GL_ADD, GL_COMBINE}));
     } else if (name == GL_TEXTURE_ENV_COLOR) {
-        TRY(check_is_array(name, values));
         unit.color = color_of(values);
     } else if (name == GL_RGB_SCALE || name == GL_ALPHA_SCALE) {
         const float scale = values.as_float();
@@ -130,7 +129,6 @@ Status tex_gen(Context& context, GLenum coordinate, GLenum name, Input values) {
     Profile& profile = profile_of(context);
     Generator& generator = TRY(find_generator(profile, coordinate));
     const Matrix& modelview = profile.change().modelview.top;
-    if (name != GL_TEXTURE_GEN_MODE) TRY(check_is_array(name, values));
     switch (name) {
     case GL_TEXTURE_GEN_MODE: generator.mode = TRY(check_generation(coordinate, values.as_enum())); break;
     case GL_OBJECT_PLANE: generator.object_plane = vector_of<4>(values); break;

@@ -26,17 +26,10 @@ Matrix modelview_projection(const Profile& profile, uint32_t) {
 
 Matrix texture_matrix(const Profile& profile, uint32_t unit) { return profile.state.texture_matrices[unit].top; }
 
-// The transposed inverse of the upper left corner: its cofactors over its determinant.
 std::array<Vec3, 3> normal_matrix(const Profile& profile, uint32_t) {
-    const Matrix& m = profile.state.modelview.top;
+    const Matrix inverse = profile.state.modelview.top.inverse();
     std::array<Vec3, 3> columns;
-    for (size_t i = 0; i < 9; ++i) {
-        const size_t r1 = (i + 1) % 3, r2 = (i + 2) % 3, c1 = (i / 3 + 1) % 3, c2 = (i / 3 + 2) % 3;
-        columns[i / 3][i % 3] = m.at(r1, c1) * m.at(r2, c2) - m.at(r1, c2) * m.at(r2, c1);
-    }
-    const float determinant = m.at(0, 0) * columns[0][0] + m.at(1, 0) * columns[0][1] + m.at(2, 0) * columns[0][2];
-    for (Vec3& column : columns)
-        for (float& value : column) value /= determinant != 0 ? determinant : 1;
+    for (size_t i = 0; i < 3; ++i) columns[i] = {inverse.at(i, 0), inverse.at(i, 1), inverse.at(i, 2)};
     return columns;
 }
 
@@ -46,11 +39,7 @@ float normal_scale(const Profile& profile, uint32_t) {
     return length > 0 ? 1 / length : 1;
 }
 
-Vec4 eye_clip_plane(const Profile& profile, uint32_t plane) { return profile.state.transform.clip_planes[plane]; }
-
-Vec4 projected_clip_plane(const Profile& profile, uint32_t plane) {
-    return transform_plane(profile.state.projection.top, eye_clip_plane(profile, plane));
-}
+Vec4 clip_plane(const Profile& profile, uint32_t plane) { return profile.state.transform.clip_planes[plane]; }
 
 PointParameters point(const Profile& profile, uint32_t) {
     const RenderState& core = *profile.context.state;
@@ -76,8 +65,7 @@ Vec4 environment_color(const Profile& profile, uint32_t unit) {
 
 FogParameters fog(const Profile& profile, uint32_t) {
     const Fog& fog = profile.state.fog;
-    return {profile.fragment_color(fog.color), fog.density, fog.start, fog.end,
-            fog.end != fog.start ? 1 / (fog.end - fog.start) : 1};
+    return {profile.fragment_color(fog.color), fog.density, fog.start, fog.end, 1 / (fog.end - fog.start)};
 }
 
 float alpha_reference(const Profile& profile, uint32_t) {
@@ -109,7 +97,10 @@ Vec4 plane(const Profile& profile, uint32_t unit) {
     return get(profile, unit)[coordinate];
 }
 
-Vec4 product(const Vec4& a, const Vec4& b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}; }
+// Light leaves alpha alone.
+Vec4 product(const Vec4& surface, const Vec4& light) {
+    return {surface[0] * light[0], surface[1] * light[1], surface[2] * light[2], surface[3]};
+}
 
 template <uint32_t side>
 auto material_parameters(const Profile& profile, uint32_t) {
@@ -161,7 +152,7 @@ constexpr BuiltinUniform builtin_uniforms[] = {
     MATRIX(uniform::texture_matrix, "gl_TextureMatrix"),
     builtin<uniform::normal_matrix>("gl_NormalMatrix"),
     builtin<uniform::normal_scale>("gl_NormalScale"),
-    builtin<uniform::eye_clip_plane>("gl_ClipPlane"),
+    builtin<uniform::clip_plane>("gl_ClipPlane"),
     builtin<uniform::point>("gl_Point"),
     builtin<material_parameters<0>>("gl_FrontMaterial"),
     builtin<material_parameters<1>>("gl_BackMaterial"),

@@ -85,15 +85,12 @@ void finish_fragment_stage(ir::Shader& shader, const link::Program* user, const 
                                constants.place<uniform::alpha_reference>());
 }
 
-// A shader without gl_ClipVertex is clipped by its position, against the planes as the projection has moved them.
-void add_clip_planes(ir::Shader& shader, uint8_t planes, bool in_eye_space, Constants& constants) {
-    std::optional<uint32_t> first;
-    for (const unsigned i : SetBits(planes)) {
-        const uint32_t offset = in_eye_space ? constants.place<uniform::eye_clip_plane>(i)
-                                             : constants.place<uniform::projected_clip_plane>(i);
-        first = first.value_or(offset);
-    }
-    if (first) passes::add_clip_planes(shader, in_eye_space ? slot::clip_vertex : ir::slot::position, planes, *first);
+// A shader without gl_ClipVertex is clipped by its position, as GLSL 1.30 says.
+void add_clip_planes(ir::Shader& shader, uint8_t planes, bool has_clip_vertex, Constants& constants) {
+    if (!planes) return;
+    const uint32_t first = constants.place<uniform::clip_plane>(*SetBits(planes));
+    for (const unsigned i : SetBits(planes)) constants.place<uniform::clip_plane>(i);
+    passes::add_clip_planes(shader, has_clip_vertex ? slot::clip_vertex : ir::slot::position, planes, first);
 }
 
 struct CapturedRange {

@@ -1,6 +1,7 @@
 // Storage that GL shares with EGL: images and pbuffers.
 #include "gl/dispatch.h"
 #include "gl/framebuffer/framebuffer.h"
+#include "gl/legacy_hooks.h"
 #include "gl/texture/specify.h"
 
 namespace tepui::gl {
@@ -69,6 +70,7 @@ ImageError export_image(Context& context, ImageSource source, uint32_t name, uin
 
 std::shared_ptr<void> bind_tex_image(Context& context, std::shared_ptr<pipe::Texture> color, bool has_alpha) {
     const ShareLock lock(*context.shared);
+    if (context.intercepting) context.legacy->flush();
     const std::shared_ptr<Texture>& texture = context.textures->binding(context.textures->active, Target::d2);
     if (texture->immutable_levels) return nullptr;
     Image image = foreign_image({color});

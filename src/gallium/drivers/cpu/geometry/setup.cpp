@@ -18,7 +18,9 @@ int32_t next_pixel(int32_t major, int32_t minor, bool x_major, bool forward) {
     const int32_t along = from_center(major);
     const int32_t across = from_center(minor);
     const int32_t distance = std::abs(along) + std::abs(across);
-    const bool in_diamond = distance < half_pixel || (distance == half_pixel && (x_major ? along : across) > 0);
+    // As in hardware, a line from one side of a pixel to the other draws it: those corners are in neither diamond.
+    const bool on_kept_edge = distance == half_pixel && across != 0 && (x_major ? along : across) > 0;
+    const bool in_diamond = distance < half_pixel || on_kept_edge;
     if (in_diamond || (along <= 0) == forward) return pixel;
     return forward ? pixel + 1 : pixel - 1;
 }
