@@ -21,7 +21,7 @@ void Lowering::declare_globals() {
     // Whatever an invariant output depends on must be exact, and that is most of a shader that has one.
     builder_.exact = module_.invariant_all || std::ranges::any_of(stage_.globals, [](const Global& global) {
                          return global.symbol.storage == Storage::output &&
-                                any_qualifier(global.symbol, [](auto& of) { return of.invariant || of.precise; });
+                                any_qualifier(global.symbol, [](auto& of) { return of.invariant; });
                      });
     std::vector<const Place*> places;
     for (const Global& global : stage_.globals) {

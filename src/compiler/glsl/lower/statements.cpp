@@ -93,12 +93,7 @@ Lowering::Exits Lowering::lower(Block block) {
 Lowering::Exits Lowering::lower(const Stmt& statement) {
     const Descent descent(*this);
     switch (statement.kind) {
-    case StmtKind::declare: {
-        const Variable& variable = *statement.as<Declare>().variable;
-        builder_.exact |= variable.qualifiers.precise;
-        binding(variable) = nullptr;
-        return Exit::none;
-    }
+    case StmtKind::declare: binding(*statement.as<Declare>().variable) = nullptr; return Exit::none;
     case StmtKind::evaluate: evaluate(*statement.as<Evaluate>().expression); return Exit::none;
     case StmtKind::if_chain: return lower_if(statement.as<If>());
     case StmtKind::loop: return lower_loop(statement.as<Loop>());
