@@ -131,6 +131,7 @@ std::optional<Value> get_texture_state(Context& context, GLenum name) {
     case GL_MAX_TEXTURE_MAX_ANISOTROPY:
         return given({.extension = Ext::EXT_texture_filter_anisotropic}, limits.anisotropy);
     case GL_MAX_IMAGE_UNITS: return given(need::images, image_unit_count);
+    case GL_MAX_IMAGE_SAMPLES: return given({.extension = Ext::ARB_shader_image_load_store}, limits.samples);
     case GL_NUM_COMPRESSED_TEXTURE_FORMATS:
     case GL_COMPRESSED_TEXTURE_FORMATS: return compressed_formats(context, name == GL_NUM_COMPRESSED_TEXTURE_FORMATS);
     default:
