@@ -51,6 +51,7 @@ constexpr Row rows[] = {
     {Ext::ARB_framebuffer_object, desktop},
     {Ext::ARB_framebuffer_sRGB, desktop},
     {Ext::ARB_get_program_binary, desktop},
+    {Ext::ARB_get_texture_sub_image, desktop},
     {Ext::ARB_half_float_pixel, desktop},
     {Ext::ARB_half_float_vertex, desktop},
     {Ext::ARB_instanced_arrays, desktop},

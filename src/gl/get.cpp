@@ -76,7 +76,7 @@ constexpr State state_table[] = {
     STATE(GL_STENCIL_BACK_FAIL, need::always, s.back.fail),
     STATE(GL_STENCIL_BACK_PASS_DEPTH_FAIL, need::always, s.back.depth_fail),
     STATE(GL_STENCIL_BACK_PASS_DEPTH_PASS, need::always, s.back.pass),
-    STATE(GL_BLEND_COLOR, need::always, Value(s.blend_color).normalized()),
+    STATE(GL_BLEND_COLOR, need::always, fragment_color_value(c, s.blend_color)),
     STATE(GL_LOGIC_OP_MODE, need::desktop, s.logic_op),
 
     STATE(GL_DEBUG_LOGGED_MESSAGES, need::always, c.debug->messages.size()),

@@ -12,11 +12,16 @@ void create_image_state(Context& context);
 std::optional<Result<Value>> get_image_state(Context& context, GLenum name);
 std::optional<Result<Value>> get_indexed_image_state(Context& context, GLenum name, GLuint index);
 
+// A colour of the state as queries show it: clamped while fragment colours are.
+Value fragment_color_value(Context& context, std::array<float, 4> color);
+
 // What a draw needs to know of the framebuffer.
 struct DrawTarget {
     uint32_t width = 0, height = 0;
     uint8_t samples = 1;
     uint8_t colors = 0;  // a mask of the draw buffers that have an attachment
+    // Of those, the ones whose alpha is not what the storage may hold: it is one, or the intensity.
+    uint8_t opaque = 0, intensity = 0;
     uint8_t stencil_bits = 0;
 };
 

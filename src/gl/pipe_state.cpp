@@ -65,6 +65,15 @@ pipe::TargetBlend make_target_blend(const RenderState& state, const TargetState&
     return blend;
 }
 
+// `alpha` is the factor that stands for the destination's alpha.
+void replace_destination_alpha(pipe::BlendEquation& equation, pipe::BlendFactor alpha) {
+    const auto complement = static_cast<pipe::BlendFactor>(static_cast<uint8_t>(alpha) ^ 1);
+    for (pipe::BlendFactor* const factor : {&equation.source, &equation.destination}) {
+        if (*factor == pipe::BlendFactor::dst_alpha) *factor = alpha;
+        if (*factor == pipe::BlendFactor::one_minus_dst_alpha) *factor = complement;
+    }
+}
+
 uint32_t make_sample_mask(const RenderState& state, uint32_t samples) {
     uint32_t mask = state.sample_mask ? state.sample_mask_value : ~0U;
     if (state.sample_coverage) {
@@ -132,6 +141,9 @@ pipe::DepthStencil make_depth_stencil(const RenderState& state, const DrawTarget
 pipe::Blend make_blend(const RenderState& state, const DrawTarget& target) {
     pipe::Blend blend{.constant = state.blend_color};
     for (const unsigned i : SetBits(target.colors)) blend.targets[i] = make_target_blend(state, state.targets[i]);
+    for (const unsigned i : SetBits(target.opaque | target.intensity))
+        replace_destination_alpha(blend.targets[i].rgb,
+                                  target.opaque >> i & 1 ? pipe::BlendFactor::one : pipe::BlendFactor::dst_color);
     if (target.samples > 1) {
         blend.alpha_to_coverage = state.alpha_to_coverage;
         blend.alpha_to_one = state.alpha_to_one;

@@ -170,6 +170,19 @@ TEST_F(DesktopFramebuffers, SrgbEncodesOnlyWhileEnabled) {
     EXPECT_EQ(read_pixels(0, 0, 2, 1), (std::vector<Pixel>{{128, 0, 0, 128}, {188, 0, 0, 128}}));
 }
 
+using LegacyFramebuffers = CompatibilityTest;
+
+TEST_F(LegacyFramebuffers, IntensityBlendsAsAlphaToo) {
+    bind_new_framebuffer();
+    attach_renderbuffer(GL_COLOR_ATTACHMENT0, GL_INTENSITY8);
+    clear_to({51, 0, 0, 255});
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE_MINUS_DST_ALPHA, GL_ZERO);
+    use_color("vec4(1)");
+    draw_quad();
+    EXPECT_EQ(read_pixel(0, 0), (Pixel{204, 0, 0, 255}));
+}
+
 TEST(MultisampledSurfaces, CanBeRead) {
     const Context context(Api::core, nullptr, 4);
     clear_to(green);

@@ -88,6 +88,20 @@ TEST_F(Textures, SwizzleFollowsTheBaseFormat) {
     EXPECT_EQ(sample(), (Pixel{20, 10, 10, 10}));
 }
 
+TEST_F(Textures, ACopyToLuminanceTakesRed) {
+    clear_to({10, 20, 30, 40});
+    bind_new_texture();
+    glCopyTexImage2D(GL_TEXTURE_2D, 0, GL_LUMINANCE, 0, 0, 1, 1, 0);
+    EXPECT_EQ(sample(), (Pixel{10, 10, 10, 255}));
+}
+
+TEST_F(Textures, ASharedExponentKeepsNineBits) {
+    bind_new_texture();
+    const float texel[] = {511, 257, 0};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB9_E5, 1, 1, 0, GL_RGB, GL_FLOAT, texel);
+    EXPECT_EQ(sample("vec4(equal(texture(image, uv), vec4(511, 257, 0, 1)))"), white);
+}
+
 TEST_F(Textures, ASamplerObjectDecidesCompleteness) {
     bind_new_texture();
     fill_level(0, 2, green);
@@ -186,6 +200,28 @@ TEST_F(DesktopTextures, CompressedBlocksComeBackAndFollowTheTexels) {
     EXPECT_EQ(blocks[0], greenish);
     EXPECT_EQ(blocks[1], (Block{0x001f, 0x001f, 0, 0}));
     EXPECT_EQ(sample("texelFetch(image, ivec2(0), 0)"), green);
+}
+
+TEST_F(DesktopTextures, Dxt1HasOneBitOfAlpha) {
+    bind_new_texture();
+    const Pixel texels[] = {{255, 0, 0, 100}, {0, 255, 0, 200}};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, 2, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    std::vector<Pixel> stored(2);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, stored.data());
+    EXPECT_EQ(stored, (std::vector{transparent, green}));
+}
+
+TEST_F(DesktopTextures, APartIsReadAcrossFacesAndWithinItsRoom) {
+    const GLuint cube = bind_new_texture(GL_TEXTURE_CUBE_MAP);
+    for (GLenum face = 0; face < 6; ++face)
+        fill_level(0, 2, face == 3 ? green : red, GL_TEXTURE_CUBE_MAP_POSITIVE_X + face);
+    std::vector<Pixel> texels(2);
+    const auto read = [&](GLsizei room) {
+        glGetTextureSubImage(cube, 0, 1, 1, 2, 1, 1, 2, GL_RGBA, GL_UNSIGNED_BYTE, room, texels.data());
+    };
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, read(7));
+    read(8);
+    EXPECT_EQ(texels, (std::vector{red, green}));
 }
 
 TEST_F(DesktopTextures, AProxyForgetsAnImageThatIsTooLarge) {

@@ -90,6 +90,15 @@ void clear_color(Context& context, GLfloat red, GLfloat green, GLfloat blue, GLf
     context.framebuffers->clear.color = {red, green, blue, alpha};
 }
 
+// Integers are kept as their bits, which is how a clear hands them on.
+void clear_color_iui_ext(Context& context, GLuint red, GLuint green, GLuint blue, GLuint alpha) {
+    context.framebuffers->clear.color = std::bit_cast<std::array<float, 4>>(pipe::Color{red, green, blue, alpha});
+}
+
+void clear_color_ii_ext(Context& context, GLint red, GLint green, GLint blue, GLint alpha) {
+    clear_color_iui_ext(context, red, green, blue, alpha);
+}
+
 void clear_depth(Context& context, Input depth) {
     context.framebuffers->clear.depth = depth.as_double() > 0 ? std::min(depth.as_double(), 1.0) : 0;
 }

@@ -106,7 +106,10 @@ void Framebuffer::describe(const Context& context) {
     for (size_t i = 0; i < draw_buffers.size(); ++i) {
         if (const Attachment* const attachment = color(draw_buffers[i])) {
             target.colors[i] = attachment->surface().attachment(srgb_);
+            const Swizzle alpha = attachment->image()->format->sampling_swizzle()[3];
             summary.colors |= 1 << i;
+            summary.opaque |= (alpha == Swizzle::one) << i;
+            summary.intensity |= (alpha == Swizzle::x) << i;
         }
     }
     if (const Attachment* const attachment = source(Aspect::depth))

@@ -37,13 +37,18 @@ bool has_integer_color(Context& context) {
     return false;
 }
 
-Value clear_color(Context& context) {
-    FramebufferState& state = *context.framebuffers;
-    std::array<float, 4> color = state.clear.color;
-    const GLenum mode = context.is_core() ? GL_FALSE : state.clamp_fragment_color;
-    if (mode == GL_FIXED_ONLY ? is_fixed_point(context, *state.draw) : mode == GL_TRUE)
-        for (float& value : color) value = std::clamp(value, 0.0F, 1.0F);
-    return Value(color).normalized();
+std::array<bool, 4> signed_components(Context& context) {
+    const Framebuffer& framebuffer = current(context, context.framebuffers->draw);
+    const Attachment* const attachment = framebuffer.color(framebuffer.draw_buffers[0]);
+    std::array<bool, 4> is_signed{};
+    for (size_t c = 0; c < 4 && attachment; ++c) {
+        const InternalFormat& format = *attachment->image()->format;
+        const Swizzle source = format.sampling_swizzle()[c];
+        const Channel channel = source <= Swizzle::w ? format.info().channels[static_cast<size_t>(source)] : Channel{};
+        is_signed[c] = channel.kind == ChannelKind::snorm || channel.kind == ChannelKind::sint ||
+                       (channel.kind == ChannelKind::floating && channel.bits >= 16);
+    }
+    return is_signed;
 }
 
 Result<Value> read_format(Context& context, GLenum name) {
@@ -99,6 +104,14 @@ std::optional<Value> image_parameter(const Image& image, GLenum point, GLenum na
 
 }  // namespace
 
+Value fragment_color_value(Context& context, std::array<float, 4> color) {
+    FramebufferState& state = *context.framebuffers;
+    const GLenum mode = context.is_core() ? GL_FALSE : state.clamp_fragment_color;
+    if (mode == GL_FIXED_ONLY ? is_fixed_point(context, *state.draw) : mode == GL_TRUE)
+        for (float& value : color) value = std::clamp(value, 0.0F, 1.0F);
+    return Value(color).normalized();
+}
+
 std::optional<Result<Value>> get_framebuffer_state(Context& context, GLenum name) {
     FramebufferState& state = *context.framebuffers;
     const pipe::Limits& limits = context.limits;
@@ -115,7 +128,7 @@ std::optional<Result<Value>> get_framebuffer_state(Context& context, GLenum name
     case GL_RENDERBUFFER_BINDING: return name_of(state.renderbuffer);
     case GL_DRAW_BUFFER: return given(need::desktop, state.draw->draw_buffers[0]);
     case GL_READ_BUFFER: return given(need::es3, state.read->read_buffer);
-    case GL_COLOR_CLEAR_VALUE: return clear_color(context);
+    case GL_COLOR_CLEAR_VALUE: return fragment_color_value(context, state.clear.color);
     case GL_DEPTH_CLEAR_VALUE: return Value(state.clear.depth).normalized();
     case GL_STENCIL_CLEAR_VALUE: return state.clear.stencil;
     case GL_CLAMP_READ_COLOR: return given(need::desktop, state.clamp_read_color);
@@ -131,15 +144,7 @@ std::optional<Result<Value>> get_framebuffer_state(Context& context, GLenum name
     case GL_RGBA_FLOAT_MODE_ARB: return given(need::desktop, draw_format(context).kind() == ChannelKind::floating);
     case GL_RGBA_INTEGER_MODE_EXT: return given(need::desktop, has_integer_color(context));
     case GL_FRAMEBUFFER_SRGB_CAPABLE_EXT: return given(need::desktop, draw_format(context).srgb);
-    case GL_RGBA_SIGNED_COMPONENTS_EXT: {
-        std::array<bool, 4> is_signed{};
-        for (size_t c = 0; c < 4; ++c) {
-            const Channel channel = draw_format(context).channels[c];
-            is_signed[c] = channel.kind == ChannelKind::snorm || channel.kind == ChannelKind::sint ||
-                           (channel.kind == ChannelKind::floating && channel.bits >= 16);
-        }
-        return given(need::desktop, is_signed);
-    }
+    case GL_RGBA_SIGNED_COMPONENTS_EXT: return given(need::desktop, signed_components(context));
     case GL_IMPLEMENTATION_COLOR_READ_FORMAT:
     case GL_IMPLEMENTATION_COLOR_READ_TYPE: return read_format(context, name);
     case GL_MAX_RENDERBUFFER_SIZE: return limits.texture_2d_size;

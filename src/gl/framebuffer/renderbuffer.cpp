@@ -8,6 +8,8 @@ namespace {
 Result<const InternalFormat&> renderable_format(const Context& context, GLenum name) {
     const InternalFormat* const format = find_internal_format(context, name);
     if (name == GL_BGRA && format) return internal_format(GL_BGRA8_EXT);
+    // EXT_texture_shared_exponent takes its format here, though no framebuffer is complete with it.
+    if (name == GL_RGB9_E5 && context.is_desktop()) return *format;
     if (format && name > 4 && is_renderable(context, *format)) return *format;
     return bad_enum("renderable internal format", name);
 }

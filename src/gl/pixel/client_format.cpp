@@ -152,7 +152,8 @@ Result<FormatInfo> describe_pixel(const Context& context, const PixelFormat& for
     if (type.name == GL_BITMAP && !index) return invalid_enum("GL_BITMAP holds only indices");
     if (format.name == GL_DEPTH_STENCIL && type.widths[1] != 8)
         return context.is_es() ? mismatch(format, type) : bad_enum("type for GL_DEPTH_STENCIL", type.name);
-    if (format.integer && !index && type.kind == floating) return mismatch(format, type);
+    if (format.integer && !index && type.kind == floating)
+        return context.is_es() ? mismatch(format, type) : bad_enum("type for integers", type.name);
 
     const ChannelKind kind = !format.integer || type.kind == floating ? type.kind : type.kind == unorm ? uint : sint;
     if (context.is_es() && format.name == GL_RGB && type.es_type == es_type::u1010102)
@@ -203,8 +204,12 @@ Result<const InternalFormat&> check_upload(const Context& context, const Interna
         return invalid_operation("{} cannot be made from format {} and type {}", enum_name(internal.name),
                                  enum_name(pixels.format), enum_name(pixels.type));
     }
-    // Depth with and without stencil fill each other.
-    if (!internal.info().depth || !pixels.info.depth) TRY(check_same_kind(internal, pixels));
+    // Depth with and without stencil fill each other, and nothing else fills them.
+    if (!internal.info().depth) {
+        TRY(check_same_kind(internal, pixels));
+    } else if (!pixels.info.depth) {
+        return invalid_operation("format {} has no depth for {}", enum_name(pixels.format), enum_name(internal.name));
+    }
     return internal;
 }
 

@@ -1,4 +1,5 @@
 // Compressed images are decoded as they arrive. Desktop GL can read their blocks back, so it keeps those too.
+#include <algorithm>
 #include <cstring>
 
 #include "format/blocks.h"
@@ -42,19 +43,49 @@ std::vector<std::byte>& blocks_of(Context& context, TextureImage& image) {
     return image.blocks = std::move(blocks);
 }
 
-void keep_blocks(Context& context, TextureImage& image, const Region& region, const std::byte* from) {
+// Calls `visit` with each row of a region's blocks, in order. z counts layers.
+template <class Visit>
+void for_each_block_row(Context& context, TextureImage& image, const Region& region, Visit visit) {
     const Format format = image.format->format;
-    if (region.size == image.size) return image.blocks.assign(from, from + blocks_size(*image.format, image.size));
     std::byte* const blocks = blocks_of(context, image).data();
-    const uint64_t row_size = compressed_size(format, region.size[0], 1);
     const auto [left, top, front] = region.offset;
     for (int32_t z = front; z < front + region.size[2]; ++z) {
-        for (int32_t y = top; y < top + region.size[1]; y += 4, from += row_size) {
+        for (int32_t y = top; y < top + region.size[1]; y += 4) {
             const uint64_t start = blocks_size(*image.format, {image.size[0], image.size[1], z}) +
                                    compressed_size(format, image.size[0], y) + compressed_size(format, left, 1);
-            std::memcpy(blocks + start, from, row_size);
+            visit(std::span(blocks + start, compressed_size(format, region.size[0], 1)));
         }
     }
+}
+
+void keep_blocks(Context& context, TextureImage& image, const Region& region, const std::byte* from) {
+    if (region.size == image.size) return image.blocks.assign(from, from + blocks_size(*image.format, image.size));
+    for_each_block_row(context, image, region, [&](std::span<std::byte> row) {
+        std::memcpy(row.data(), from, row.size());
+        from += row.size();
+    });
+}
+
+// z counts faces from the slot's own, or else layers.
+Status read_blocks(Context& context, const ImageSlot& slot, const Region& region, void* data, uint64_t capacity) {
+    const TextureImage* const image = slot.image();
+    if (!image || !image->format->is_compressed()) return invalid_operation("level {} is not compressed", slot.level);
+    Region layer{{region.offset[0], region.offset[1], 0}, {region.size[0], region.size[1], image->size[2]}};
+    TRY(check_region(*image, layer));
+    const ClientMemory memory =
+        TRY(client_memory(context, Direction::pack, data, blocks_size(*image->format, region.size), capacity));
+    if (memory.is_null()) return {};
+
+    const MappedMemory mapped(context, memory, Direction::pack);
+    std::byte* to = mapped.data();
+    const bool cube = slot.texture.target == Target::cube;
+    layer.size[2] = 1;
+    for (int32_t z = region.offset[2]; z < region.offset[2] + region.size[2]; ++z) {
+        layer.offset[2] = cube ? 0 : z;
+        for_each_block_row(context, *slot.texture.image(slot.face + (cube ? z : 0), slot.level), layer,
+                           [&](std::span<std::byte> row) { to = std::copy(row.begin(), row.end(), to); });
+    }
+    return {};
 }
 
 void decode_into(Context& context, const Image& image, const Region& region, const std::byte* blocks) {
@@ -161,14 +192,14 @@ Status compressed_tex_sub_image_3d(Context& context, GLenum target, GLint level,
 
 Status get_compressed_tex_image(Context& context, GLenum target, GLint level, void* data) {
     const ImageSlot slot = TRY(slot_to_read(context, target, level));
-    TextureImage* const image = slot.image();
-    if (!image || !image->format->is_compressed()) return invalid_operation("level {} is not compressed", level);
-    const ClientMemory memory =
-        TRY(client_memory(context, Direction::pack, data, blocks_size(*image->format, image->size)));
-    if (memory.is_null()) return {};
-    const std::vector<std::byte>& blocks = blocks_of(context, *image);
-    std::memcpy(MappedMemory(context, memory, Direction::pack).data(), blocks.data(), blocks.size());
-    return {};
+    return read_blocks(context, slot, slot.image() ? slot.image()->whole() : Region{}, data, SIZE_MAX);
+}
+
+Status get_compressed_texture_sub_image(Context& context, GLuint name, GLint level, GLint x, GLint y, GLint z,
+                                        GLsizei width, GLsizei height, GLsizei depth, GLsizei capacity, void* data) {
+    const Region region{{x, y, z}, {width, height, depth}};
+    return read_blocks(context, TRY(named_slot_to_read(context, name, level, region)), region, data,
+                       std::max(capacity, 0));
 }
 
 }  // namespace api

@@ -50,7 +50,7 @@ void copy_rectangle(Context& context, const ImageSlot& slot, const Region& to, c
         convert_texels(context, image, {left + read->skipped[0], bottom + read->skipped[1], layer}, source,
                        read->inside);
     }
-    texels_changed(context, slot);
+    texels_changed(context, slot, to);
 }
 
 Result<const InternalFormat&> effective_format(Context& context, const InternalFormat& format) {

@@ -1,5 +1,6 @@
 // The parameters of a texture and of its levels.
 #include <algorithm>
+#include <bit>
 
 #include "format/blocks.h"
 #include "gl/get.h"
@@ -82,7 +83,7 @@ Status check_target_allows(const Texture& texture, const SamplerParameters& samp
     if (texture.info().mipmapped) return {};
     const char* const target = enum_name(texture.info().name);
     if (sampler.is_mipmapped()) return invalid_enum("{} has no mipmaps", target);
-    for (const GLenum wrap : {sampler.wrap[0], sampler.wrap[1]})
+    for (const GLenum wrap : sampler.wrap)
         if (wrap != GL_CLAMP_TO_EDGE &&
             (texture.target == Target::external || (wrap != GL_CLAMP && wrap != GL_CLAMP_TO_BORDER)))
             return invalid_enum("{} cannot wrap by {}", target, enum_name(wrap));
@@ -188,6 +189,9 @@ Status tex_parameter(Context& context, GLenum target, GLenum name, Input input) 
     if (const std::optional<Need> need = parameter_need(name)) {
         if (!context.has(*need)) return bad_enum("parameter", name);
         TRY(set_own(texture, parameters, name, input));
+        // ARB_texture_storage clamps the parameter itself, where ES clamps its use.
+        if (name == GL_TEXTURE_MAX_LEVEL && texture.immutable_levels && context.is_desktop())
+            parameters.max_level = std::min(parameters.max_level, texture.immutable_levels - 1);
     } else {
         if (texture.info().is_multisample()) return bad_enum("parameter of a multisample texture", name);
         TRY(parameters.sampler.set(context, name, input));
@@ -201,6 +205,9 @@ Status tex_parameter(Context& context, GLenum target, GLenum name, Input input) 
 
 Status get_tex_parameter(Context& context, GLenum target, GLenum name, Output out) {
     const Texture& texture = TRY(texture_with_parameters(context, target));
+    if (name == GL_TEXTURE_BORDER_COLOR && context.is_compatibility() && !out.pure)
+        return out.put(
+            fragment_color_value(context, std::bit_cast<std::array<float, 4>>(texture.parameters.sampler.border)));
     const std::optional<Need> need = parameter_need(name);
     if (!need || !context.has(*need)) return texture.parameters.sampler.get(context, name, out);
     return out.put(get_own(texture, name));

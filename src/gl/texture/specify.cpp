@@ -1,6 +1,8 @@
 // glTexImage, glTexSubImage and glGetTexImage.
 #include "gl/texture/specify.h"
 
+#include <bit>
+
 #include "format/blocks.h"
 #include "gl/pixel/transfer.h"
 #include "util/arithmetic.h"
@@ -22,6 +24,45 @@ Status check_target_takes(const TargetInfo& target, const InternalFormat& format
     return {};
 }
 
+// Texels that were never compressed are kept at their full precision. But in DXT1 with alpha, programs count on each
+// being either opaque or transparent black.
+void cut_out(Context& context, const Image& image, const Region& region) {
+    struct OneBitAlpha final : TexelFilter {
+        void colors(std::span<Rgba> colors) const override {
+            for (Rgba& color : colors) {
+                const bool opaque = std::bit_cast<float>(color[3]) >= 0.5F;
+                color[3] = std::bit_cast<uint32_t>(1.0F);
+                if (!opaque) color = {};
+            }
+        }
+    } const filter;
+    if (is_empty(region.size)) return;
+    const RowConverter convert(image.texel_info(), image.texel_info(), identity_swizzle, &filter);
+    const MappedImage texels(context, image, region, pipe::Access::read | pipe::Access::write);
+    for (int32_t z = 0; z < region.size[2]; ++z)
+        for (int32_t y = 0; y < region.size[1]; ++y)
+            convert(row_of(texels.pixels(), y, z), row_of(texels.pixels(), y, z), region.size[0]);
+}
+
+// With a cube's faces along z.
+Region level_bounds(Texture& texture, uint32_t level) {
+    const TextureImage* const image = texture.image(0, level);
+    Region bounds = image ? image->outer() : Region{};
+    bounds.size[2] *= static_cast<int32_t>(texture.info().faces());
+    return bounds;
+}
+
+Status read_texels(Context& context, const Image* image, const Region& region, unsigned axes, GLenum format,
+                   GLenum type, void* pixels, uint64_t capacity) {
+    const ClientFormat client = TRY(client_format(context, format, type));
+    if (format == GL_COLOR_INDEX) return bad_enum("pixel format", format);
+    if (!image) return {};
+    TRY(check_same_kind(*image->format, client));
+    const ClientImage to = TRY(client_image(context, Direction::pack, client, region.size, axes, pixels, capacity));
+    read_image(context, *image, region, to, nullptr);
+    return {};
+}
+
 Status tex_image(Context& context, unsigned axes, GLenum target, GLint level, GLenum internal_name, const Extent& size,
                  GLint border, GLenum format, GLenum type, const void* pixels) {
     const ImageSlot slot = TRY(slot_to_define(context, target, axes, level));
@@ -40,7 +81,7 @@ Status tex_image(Context& context, unsigned axes, GLenum target, GLint level, GL
     const ClientImage source = TRY(client_image(context, Direction::unpack, client, size, axes, pixels));
     slot.texture.define(context, slot.face, level, std::move(image));
     write_image(context, *slot.image(), slot.image()->outer(), source);
-    texels_changed(context, slot);
+    texels_changed(context, slot, slot.image()->whole());
     return {};
 }
 
@@ -56,7 +97,7 @@ Status tex_sub_image(Context& context, unsigned axes, GLenum target, GLint level
     TRY(check_region(image, region));
     write_image(context, image, region,
                 TRY(client_image(context, Direction::unpack, client, region.size, axes, pixels)));
-    texels_changed(context, slot);
+    texels_changed(context, slot, region);
     return {};
 }
 
@@ -89,6 +130,18 @@ Result<ImageSlot> slot_to_read(Context& context, GLenum target, GLint level) {
     if (!where || where->proxy || !where->info().command_axes()) return bad_enum("texture target", target);
     TRY(check_level(context, where->target, level));
     return ImageSlot{context.textures->bound(*where), where->face, static_cast<uint32_t>(level)};
+}
+
+Result<ImageSlot> named_slot_to_read(Context& context, GLuint name, GLint level, const Region& region) {
+    Texture* const texture = context.shared->textures.find(name);
+    if (!texture) return invalid_operation("{} is not the name of a texture", name);
+    if (!texture->info().command_axes())
+        return invalid_operation("a {} cannot be read", enum_name(texture->info().name));
+    TRY(check_level(context, texture->target, level));
+    TRY(check_inside(level_bounds(*texture, level), region));
+    if (texture->target == Target::cube && texture->image(0, level) && !texture->is_cube_complete(level))
+        return invalid_operation("the faces of texture {} do not agree", name);
+    return ImageSlot{*texture, 0, static_cast<uint32_t>(level)};
 }
 
 Result<TextureImage> plan_image(const Context& context, const ImageSlot& slot, const InternalFormat& format,
@@ -144,7 +197,8 @@ Status check_encodable(const Context& context, const InternalFormat& format) {
     return invalid_operation("{} takes only compressed data", enum_name(format.name));
 }
 
-void texels_changed(Context& context, const ImageSlot& slot) {
+void texels_changed(Context& context, const ImageSlot& slot, const Region& region) {
+    if (linear_twin(slot.image()->format->format) == Format::bc1_rgba_unorm) cut_out(context, *slot.image(), region);
     slot.image()->blocks = std::vector<std::byte>();
     update_automatic_mipmaps(context, slot);
 }
@@ -183,15 +237,22 @@ Status tex_sub_image_3d(Context& context, GLenum target, GLint level, GLint x, G
 
 Status get_tex_image(Context& context, GLenum target, GLint level, GLenum format, GLenum type, void* pixels) {
     const ImageSlot slot = TRY(slot_to_read(context, target, level));
-    const ClientFormat client = TRY(client_format(context, format, type));
-    if (format == GL_COLOR_INDEX) return bad_enum("pixel format", format);
     const TextureImage* const image = slot.image();
-    if (!image) return {};
-    TRY(check_same_kind(*image->format, client));
-    const ClientImage to = TRY(client_image(context, Direction::pack, client, image->outer_size(),
-                                            slot.texture.info().command_axes(), pixels));
-    read_image(context, *image, image->outer(), to, nullptr);
-    return {};
+    return read_texels(context, image, image ? image->outer() : Region{}, slot.texture.info().command_axes(), format,
+                       type, pixels, SIZE_MAX);
+}
+
+Status get_texture_sub_image(Context& context, GLuint name, GLint level, GLint x, GLint y, GLint z, GLsizei width,
+                             GLsizei height, GLsizei depth, GLenum format, GLenum type, GLsizei capacity,
+                             void* pixels) {
+    const Region region{{x, y, z}, {width, height, depth}};
+    const ImageSlot slot = TRY(named_slot_to_read(context, name, level, region));
+    const TargetInfo& target = slot.texture.info();
+    // Faces that agree are the layers of one allocation.
+    Image faces = slot.image() ? static_cast<const Image&>(*slot.image()) : Image{};
+    faces.size[2] *= static_cast<int32_t>(target.faces());
+    return read_texels(context, faces.format ? &faces : nullptr, region, target.faces() > 1 ? 3 : target.command_axes(),
+                       format, type, pixels, std::max(capacity, 0));
 }
 
 // Invalidating is a hint, and only a render pass could use it.
@@ -200,9 +261,7 @@ Status invalidate_tex_sub_image(Context& context, GLuint name, GLint level, GLin
     Texture* const texture = context.shared->textures.find(name);
     if (!texture) return invalid_value("{} is not the name of a texture", name);
     TRY(check_level(context, texture->target, level));
-    Region bounds = texture->image(0, level) ? texture->image(0, level)->outer() : Region{};
-    bounds.size[2] *= static_cast<int32_t>(texture->info().faces());
-    return check_inside(bounds, {{x, y, z}, {width, height, depth}});
+    return check_inside(level_bounds(*texture, level), {{x, y, z}, {width, height, depth}});
 }
 
 Status invalidate_tex_image(Context& context, GLuint name, GLint level) {

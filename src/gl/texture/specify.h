@@ -18,6 +18,9 @@ Result<ImageSlot> slot_to_define(Context& context, GLenum target, unsigned axes,
 Result<ImageSlot> slot_to_change(Context& context, GLenum target, unsigned axes, GLint level);
 Result<ImageSlot> slot_to_read(Context& context, GLenum target, GLint level);
 
+// Face 0 of a named texture's level, once the region is known to lie inside. Its z counts a cube's faces.
+Result<ImageSlot> named_slot_to_read(Context& context, GLuint name, GLint level, const Region& region);
+
 Status check_mutable(const Texture& texture);
 
 // The image that a command asks for, without storage. `size` counts the border. It is undefined if the texture is a
@@ -32,7 +35,7 @@ Status check_region(const TextureImage& image, const Region& region);
 Status check_encodable(const Context& context, const InternalFormat& format);
 
 // After a change to an image's texels: the first also forgets the blocks that they were decoded from.
-void texels_changed(Context& context, const ImageSlot& slot);
+void texels_changed(Context& context, const ImageSlot& slot, const Region& region);
 void update_automatic_mipmaps(Context& context, const ImageSlot& slot);
 
 }  // namespace tepui::gl
