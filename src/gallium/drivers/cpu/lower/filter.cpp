@@ -173,8 +173,8 @@ Texels TexelFilter::load(const Footprint& footprint, const SamplePoint& point, c
             return i % 2 ? view_.load(offset_of(footprint, i, point, level)) : pairs[i];
         };
         const Bool apart = seamless_ ? off_face : across.taps[1].index != across.taps[0].index + 1;
-        return choose(
-            any(apart), [&] { return each_texel(count, again); }, [&] { return pairs; });
+        const auto mended = [&] { return each_texel(count, again); };
+        return choose(any(apart), mended, [&] { return pairs; });
     };
     if (!windowed_) return gathered();
     const TexelWindow window(view_, level, layer_offset(point, level),
@@ -234,8 +234,8 @@ TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& 
         const std::optional<Bool> outside = either(footprint[0].taps[0].outside, footprint[1].taps[0].outside);
         return Texels{start(border_if(outside, load_rows(view_, first())), point)};
     };
-    return choose(
-        irregular != 0U, [&] { return Texels{weigh(footprint, point, level)}; }, in_rows)[0];
+    const auto weighed = [&] { return Texels{weigh(footprint, point, level)}; };
+    return choose(irregular != 0U, weighed, in_rows)[0];
 }
 
 std::array<aux::Channels, 4> TexelFilter::gather(const SamplePoint& point, const ViewLevel& level) const {
