@@ -165,18 +165,17 @@ void add_rasterization(const Profile& profile, const UserShaders& user, const Co
     const Context& context = profile.context;
     const Enables& enables = profile.state.enables;
     const bool reads_colors = !user.fragment || has_any(user.fragment_reads, slot::front_color, 8);
-    const bool polygons = mode >= GL_TRIANGLES && mode != GL_LINES_ADJACENCY && mode != GL_LINE_STRIP_ADJACENCY;
     const GLenum drawn = user.geometry ? user.geometry_output : mode;
+    const bool polygons = drawn >= GL_TRIANGLES && drawn != GL_LINES_ADJACENCY && drawn != GL_LINE_STRIP_ADJACENCY;
 
     if (!has_any(user.outputs, ir::slot::clip_distance, plane_count))
         key.clip_planes = mask_of(context.state->clip_distance);
     key.clamp_vertex_colors = targets.clamp_vertices && (!user.vertex || has_any(user.outputs, slot::front_color, 16));
     key.flat = reads_colors && profile.state.lighting.shade_model == GL_FLAT;
-    key.two_sided = reads_colors && (user.vertex ? enables.program_two_side : key.vertex.two_side) &&
-                    (user.geometry ? drawn >= GL_TRIANGLES : polygons);
-    key.polygon_stipple = enables.polygon_stipple && (user.geometry ? drawn >= GL_TRIANGLES : polygons) &&
-                          std::ranges::count(context.state->polygon_mode, GL_FILL) > 0;
-    if (drawn == GL_POINTS) {
+    key.two_sided = reads_colors && (user.vertex ? enables.program_two_side : key.vertex.two_side) && polygons;
+    key.polygon_stipple =
+        enables.polygon_stipple && polygons && std::ranges::count(context.state->polygon_mode, GL_FILL) > 0;
+    if (drawn == GL_POINTS || (polygons && std::ranges::count(context.state->polygon_mode, GL_POINT) == 2)) {
         key.coord_replace = enables.point_sprite ? mask_of(profile.state.points.coord_replace) : 0;
         key.smooth_points = enables.point_smooth && !enables.point_sprite && !targets.first_is_integer &&
                             !(targets.multisampled && context.state->multisample);

@@ -102,7 +102,7 @@ private:
 
     Float point_size() {
         const uint32_t point = constants_.place<uniform::point>();
-        const Float falloff = polynomial(point + offsetof(PointParameters, attenuation), sqrt(dot3(eye(), eye())));
+        const Float falloff = polynomial(point + offsetof(PointParameters, attenuation), abs(eye()[2]));
         return clamp(load(point + offsetof(PointParameters, size)) * falloff.apply(ir::Op::frsq),
                      load(point + offsetof(PointParameters, min_size)),
                      load(point + offsetof(PointParameters, max_size)));
