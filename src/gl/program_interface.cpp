@@ -204,7 +204,13 @@ GLint location_in(std::span<const link::Variable> list, const GLchar* name) {
 namespace api {
 
 Status get_program_interface(Context& context, GLuint program, GLenum interface_name, GLenum name, Output out) {
-    const Interface interface = TRY(find_interface(context, program, interface_name));
+    // ARB_program_interface_query has one error for every pair of names that does not go together.
+    const auto unsuitable = [&](const char* what, GLenum value) {
+        return context.is_es() ? bad_enum(what, value) : invalid_operation("{} is not a {}", enum_name(value), what);
+    };
+    const Result<Interface> found = find_interface(TRY(find_program(context, program)), interface_name);
+    if (!found) return unsuitable("program interface", interface_name);
+    const Interface& interface = *found;
     size_t most = 0;
     switch (name) {
     case GL_ACTIVE_RESOURCES: return out.put(interface.size());
@@ -216,10 +222,7 @@ Status get_program_interface(Context& context, GLuint program, GLenum interface_
         TRY(check_property(context, interface, GL_NUM_ACTIVE_VARIABLES));
         for (const link::Block& block : interface.blocks) most = std::max(most, block.variables.size());
         return out.put(most);
-    default:
-        // ARB_program_interface_query has one error for every name that does not suit the interface.
-        if (context.is_desktop()) return invalid_operation("that interface has no {}", enum_name(name));
-        return bad_enum("parameter of an interface", name);
+    default: return unsuitable("parameter of this interface", name);
     }
 }
 

@@ -33,7 +33,7 @@ constexpr std::pair<std::string_view, Listing> listings[] = {
     {unlisted_commands, Listing::executes},
     {" tex_image_* tex_sub_image_* draw_pixels bitmap polygon_stipple ", Listing::image},
     {" compressed_tex_* pixel_map* draw_buffers ", Listing::bytes},
-    {" draw_arrays_instanced* draw_elements_instanced* ", Listing::refuses},
+    {" draw_arrays_instanced* draw_elements_instanced* dispatch_compute_indirect ", Listing::refuses},
     {" draw_arrays* draw_elements* draw_range_elements* multi_draw_* array_element call_lists map_1 map_2"
      " rectdv rectfv rectiv rectsv ",
      Listing::expands},
