@@ -199,7 +199,8 @@ Status check_same_kind(const InternalFormat& internal, const ClientFormat& pixel
 
 Result<const InternalFormat&> check_upload(const Context& context, const InternalFormat& internal,
                                            const ClientFormat& pixels) {
-    if (context.is_es()) {
+    // EXT_texture_compression_s3tc lists no combinations for ES, so its formats take any colours.
+    if (context.is_es() && (!internal.is_compressed() || internal.es_types != 0)) {
         if (const InternalFormat* const effective = effective_es_format(internal, pixels)) return *effective;
         return invalid_operation("{} cannot be made from format {} and type {}", enum_name(internal.name),
                                  enum_name(pixels.format), enum_name(pixels.type));

@@ -69,7 +69,7 @@ Status copy_tex_image(Context& context, unsigned axes, GLenum target, GLint leve
     TRY(plan_image(context, slot, *named, size, border));
     const InternalFormat& format = TRY(effective_format(context, *named));
     const Sources sources = TRY(copy_sources(context, format, &format == named));
-    TRY(check_encodable(context, format));
+    TRY(check_encodable(format));
 
     TextureImage image = TRY(plan_image(context, slot, format, size, border));
     image.requested = internal;
@@ -85,7 +85,7 @@ Status copy_tex_sub_image(Context& context, unsigned axes, GLenum target, GLint 
     const ImageSlot slot = TRY(slot_to_change(context, target, axes, level));
     const TextureImage& image = *slot.image();
     TRY(check_region(image, region));
-    TRY(check_encodable(context, *image.format));
+    TRY(check_encodable(*image.format));
     copy_rectangle(context, slot, region, TRY(copy_sources(context, *image.format, false)), x, y);
     return {};
 }

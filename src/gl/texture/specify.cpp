@@ -71,7 +71,7 @@ Status tex_image(Context& context, unsigned axes, GLenum target, GLint level, GL
     if (!internal) return invalid_value("{} is not an internal format", enum_name(internal_name));
     const InternalFormat& effective = TRY(check_upload(context, *internal, client));
     TextureImage image = TRY(plan_image(context, slot, effective, size, border));
-    TRY(check_encodable(context, effective));
+    TRY(check_encodable(effective));
     image.requested = image.format ? internal_name : image.requested;
     if (slot.texture.is_proxy) {
         slot.texture.define(context, slot.face, level, std::move(image));
@@ -93,7 +93,7 @@ Status tex_sub_image(Context& context, unsigned axes, GLenum target, GLint level
     const TextureImage& image = *slot.image();
     if (!check_upload(context, *image.format, client))
         TRY(check_upload(context, internal_format(image.requested), client));
-    TRY(check_encodable(context, *image.format));
+    TRY(check_encodable(*image.format));
     TRY(check_region(image, region));
     write_image(context, image, region,
                 TRY(client_image(context, Direction::unpack, client, region.size, axes, pixels)));
@@ -192,8 +192,8 @@ Status check_region(const TextureImage& image, const Region& region) {
     return {};
 }
 
-Status check_encodable(const Context& context, const InternalFormat& format) {
-    if (!format.is_compressed() || (context.is_desktop() && can_encode(format.format))) return {};
+Status check_encodable(const InternalFormat& format) {
+    if (!format.is_compressed() || can_encode(format.format)) return {};
     return invalid_operation("{} takes only compressed data", enum_name(format.name));
 }
 

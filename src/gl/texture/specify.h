@@ -32,7 +32,7 @@ Status check_inside(const Region& bounds, const Region& region);
 // The region must lie within the image and its border, and on the blocks of a compressed one.
 Status check_region(const TextureImage& image, const Region& region);
 // Fails for the formats that can be filled only with blocks.
-Status check_encodable(const Context& context, const InternalFormat& format);
+Status check_encodable(const InternalFormat& format);
 
 // After a change to an image's texels: the first also forgets the blocks that they were decoded from.
 void texels_changed(Context& context, const ImageSlot& slot, const Region& region);
