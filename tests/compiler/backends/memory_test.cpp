@@ -148,9 +148,8 @@ TEST_F(Lanes, TakeTurnsAtAtomics) {
         std::vector<Value> operands = {memory, offset, value};
         if (op == AtomicOp::compare_exchange) operands.push_back(read<Int>(memory, 800) + (lane & 2));
         const Variable<Int> old(constant(0));
-        when(lane > 1, [&] {
-            old.set({builder, builder.emit(Op::atomic_global, operands, AtomicAccess{0, op}.pack())[0]});
-        });
+        when(lane > 1,
+             [&] { old.set({builder, builder.emit(Op::atomic_global, operands, AtomicAccess{0, op}.pack())[0]}); });
         for (uint32_t n = 0; n < items; n += 2) expected[first + n] = initial[first + n] = input(200);
         expect_row(old.get(), [&](uint32_t n, uint32_t l) -> uint32_t {
             if (l <= 1) return 0;
