@@ -11,6 +11,7 @@ endforeach
 # From the bottom layer up. Each folder declares one dependency, NAME_dep.
 subdir('util')
 subdir('format')
+subdir('hw')
 subdir('compiler/ir')
 subdir('compiler/passes')
 subdir('compiler/link')

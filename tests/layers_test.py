@@ -7,7 +7,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # What each layer may include. Edges are transitive, and a sub-folder without a row belongs to its parent.
 LAYERS = {
-    "util": [],
+    "util": ["uapi"],
     "format": ["util"],
     "compiler/ir": ["util"],
     "compiler/glsl": ["compiler/ir"],
@@ -18,10 +18,23 @@ LAYERS = {
     "pipe": ["format", "compiler/ir"],
     "gallium/auxiliary": ["pipe", "compiler/passes"],
     "gallium/drivers/cpu": ["gallium/auxiliary", "compiler/interp", "compiler/llvm"],
+    "uapi": [],
+    "hw": ["util"],
+    "hw/amd": ["hw"],
+    "hw/adreno": ["hw"],
+    "compiler/machine": ["compiler/ir"],
+    "compiler/aco": ["compiler/passes", "compiler/machine", "hw/amd"],
+    "compiler/ir3": ["compiler/passes", "compiler/machine", "hw/adreno"],
+    "gallium/drm": ["gallium/auxiliary", "hw"],
+    "gallium/drivers/radeonsi": ["gallium/drm", "compiler/aco"],
+    "gallium/drivers/freedreno": ["gallium/drm", "compiler/ir3"],
+    "sim": ["hw"],
+    "sim/amd": ["sim", "hw/amd"],
+    "sim/adreno": ["sim", "hw/adreno"],
     "gl": ["gallium/auxiliary", "compiler/glsl", "compiler/link"],
     "wsi": ["pipe"],
     "egl": ["gl", "wsi"],
-    "target": ["egl", "gallium/drivers/cpu"],
+    "target": ["egl", "gallium/drivers/cpu", "gallium/drivers/radeonsi", "gallium/drivers/freedreno"],
 }
 
 # Outside headers that only some layers may see.
