@@ -1,0 +1,29 @@
+// Which values are live where, and how many registers that takes.
+#pragma once
+
+#include "compiler/machine/program.h"
+
+namespace tepui::machine {
+
+struct Liveness {
+    // By block, in order of id. A phi's result is not live into its block, and its operand is live out of the
+    // predecessor.
+    std::vector<std::vector<uint32_t>> live_in, live_out;
+    std::vector<Pressure> block_pressure;  // the most in each
+    Pressure pressure;                     // the most anywhere
+};
+
+// Also sets Operand::kill and Def::unused.
+Liveness analyze_liveness(Program& program);
+
+// What an instruction other than a phi does to pressure, given its kill and unused flags.
+struct Demand {
+    Pressure change;  // live after it, less live before it
+    Pressure peak;    // needed while it runs, less live before it
+};
+
+Demand demand_of(const Program& program, const Instr& instr);
+
+Pressure pressure_of(const Program& program, std::span<const uint32_t> values);
+
+}  // namespace tepui::machine
