@@ -12,6 +12,7 @@ endforeach
 subdir('util')
 subdir('format')
 subdir('hw')
+subdir('hw/amd')
 subdir('compiler/ir')
 subdir('compiler/passes')
 subdir('compiler/link')

@@ -1,0 +1,11 @@
+amd_registers = custom_target(
+  input: ['enums.table', 'registers.table', 'packets.table', 'descriptors.table'],
+  output: ['registers.h', 'registers.cpp'],
+  command: generate_registers + ['tepui::hw::amd', '@OUTPUT@', '@INPUT@'])
+
+hw_amd_dep = declare_dependency(
+  dependencies: hw_dep,
+  sources: amd_registers[0],
+  link_with: static_library('hw_amd', dependencies: hw_dep, sources: [
+    amd_registers,
+  ]))
