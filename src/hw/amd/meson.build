@@ -8,4 +8,7 @@ hw_amd_dep = declare_dependency(
   sources: amd_registers[0],
   link_with: static_library('hw_amd', dependencies: hw_dep, sources: [
     amd_registers,
+    'encoding.cpp',
+    'instruction.cpp',
+    'opcode.cpp',
   ]))
