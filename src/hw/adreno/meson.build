@@ -5,3 +5,15 @@ hw_adreno_isa_dep = declare_dependency(
     'encoding.cpp',
     'instruction.cpp',
   ]))
+
+adreno_registers = custom_target(
+  input: ['enums.table', 'registers.table', 'tuning.table', 'packets.table', 'descriptors.table'],
+  output: ['registers.h', 'registers.cpp'],
+  command: generate_registers + ['tepui::hw::adreno', '@OUTPUT@', '@INPUT@'])
+
+hw_adreno_dep = declare_dependency(
+  dependencies: [hw_dep, hw_adreno_isa_dep],
+  sources: adreno_registers[0],
+  link_with: static_library('hw_adreno', dependencies: [hw_dep, hw_adreno_isa_dep], sources: [
+    adreno_registers,
+  ]))
