@@ -8,7 +8,7 @@
 //     movs                   as mov, from the lane that src[1] gives: an immediate or a0.x
 //     swz, gat, sct          dst and other_dst, src
 //     bary.f, flat.b         src: {location, i and j}; flat.b has the location twice
-//     sam...                 dst, write_mask, type; src: {coordinates, lod or bias then offsets, s2en indices}
+//     sam...                 dst, write_mask, type; src: {coordinates, offsets then lod or bias, s2en indices}
 //     ldg, ldl, ldp, ldlw    dst, count, offset in bytes; src: {address}
 //     stg, stl, stp, stlw    count, offset in bytes; src: {address, value}
 //     ldg.a, stg.a           as ldg and stg with the index last: address + ((index << shift) + offset) * type's size
@@ -176,7 +176,7 @@ struct Instruction {
     bool is_3d = false;        // .3d: three coordinates, for cubes too
     bool is_array = false;     // .a
     bool is_shadow = false;    // .s
-    bool has_offsets = false;  // .o: src[1] ends with texel offsets
+    bool has_offsets = false;  // .o: src[1] begins with texel offsets
     bool projected = false;    // .p
     bool is_1d = false;        // .1d of isam
     bool is_vector = false;    // .v of isam

@@ -2,8 +2,11 @@ hw_adreno_isa_dep = declare_dependency(
   dependencies: util_dep,
   link_with: static_library('hw_adreno_isa', dependencies: util_dep, sources: [
     'coder.cpp',
+    'disassemble.cpp',
     'encoding.cpp',
     'instruction.cpp',
+    'statistics.cpp',
+    'syntax.cpp',
   ]))
 
 adreno_registers = custom_target(
