@@ -29,7 +29,9 @@ void build_vertex(Builder& builder, const BlitShaderKey& key) {
     output(builder, slot::position + 1, to_float(((vertex & 2) << 1) - 1));
     output(builder, slot::position + 2, Float(builder, 0.0F));
     output(builder, slot::position + 3, Float(builder, 1.0F));
-    if (key.layered) output(builder, slot::layer, system_value<Int>(builder, SystemValue::instance_id));
+    if (!key.layered) return;
+    for (const uint32_t slot : {slot::layer, slot::generic})
+        output(builder, slot, system_value<Int>(builder, SystemValue::instance_id));
 }
 
 Float coordinate(Builder& builder, SystemValue position, size_t axis) {
@@ -96,6 +98,8 @@ Shader make_shader(Stage stage, const BlitShaderKey& key) {
 }
 
 }  // namespace
+
+Shader make_cover_shader(bool layered) { return make_shader(Stage::vertex, {.layered = layered}); }
 
 Program make_blit_program(const BlitShaderKey& key) {
     Program program;

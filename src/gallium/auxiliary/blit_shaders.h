@@ -34,6 +34,8 @@ struct BlitConstants {
     float z;
 };
 
+// The vertex shader of them all. If layered, it also passes the layer in the first generic slot.
+ir::Shader make_cover_shader(bool layered);
 ir::Program make_blit_program(const BlitShaderKey& key);
 
 }  // namespace tepui::aux

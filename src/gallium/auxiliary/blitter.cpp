@@ -25,6 +25,10 @@ uint32_t layers_of(const pipe::Attachment& image) {
     return desc.dimension == ir::Dimension::d3 ? minify(desc.depth, image.level) : desc.depth;
 }
 
+float slice_center(const pipe::Attachment& image) {
+    return static_cast<float>((image.first_layer + 0.5) / layers_of(image));
+}
+
 Aspects aspects_of(Format format) {
     const FormatInfo& info = format_info(format);
     return {(info.is_color() ? 1U : 0) | (info.depth ? +Aspects::depth : 0) | (info.stencil ? +Aspects::stencil : 0)};
@@ -87,6 +91,7 @@ pipe::DrawState& Blitter::prepare(const BlitShaderKey& key) {
     state.program = found->second;
     state.depth_stencil = {.depth_test = key.depth, .depth_write = key.depth, .depth_compare = pipe::Compare::always};
     state.blend = {};
+    state.viewport = {};
     state.counted = false;
     return state;
 }
@@ -95,7 +100,8 @@ void Blitter::draw(const pipe::Framebuffer& framebuffer, const pipe::Rect& rect,
     pipe::DrawState& state = state_->draw;
     pipe::Bindings& bindings = state.bindings[ir::Stage::fragment];
     bindings.constants = constants;
-    state.viewport = {.width = static_cast<float>(framebuffer.width), .height = static_cast<float>(framebuffer.height)};
+    state.viewport.width = static_cast<float>(framebuffer.width);
+    state.viewport.height = static_cast<float>(framebuffer.height);
     state.scissor = rect;
     context_.draw(state, {}, {.count = 3, .instances = framebuffer.layers});
     bindings.textures[0] = bindings.textures[1] = {};  // or the source would outlive its owner's wish
@@ -131,14 +137,8 @@ void Blitter::render(const Blit& blit, std::optional<float> source_z) {
     framebuffer.height = whole.height;
     framebuffer.samples = blit.to.texture->desc().samples;
     if (rect == whole && blit.to != blit.from) pass.discard = blit.aspects;
-    context_.begin_pass(pass);
-    try {
-        draw(framebuffer, rect, std::bit_cast<std::array<uint32_t, sizeof constants / 4>>(constants));
-    } catch (...) {
-        context_.end_pass({});
-        throw;
-    }
-    context_.end_pass({});
+    draw_pass(context_, pass,
+              [&] { draw(framebuffer, rect, std::bit_cast<std::array<uint32_t, sizeof constants / 4>>(constants)); });
 }
 
 void Blitter::blit(const Blit& blit) {
@@ -146,7 +146,9 @@ void Blitter::blit(const Blit& blit) {
         Blit drawn = blit;
         // Unscaled, each pixel lies on one texel.
         if (std::abs(blit.x.step) == 1 && std::abs(blit.y.step) == 1) drawn.filter = pipe::Filter::nearest;
-        return render(drawn, std::nullopt);
+        // Hardware cannot view a slice of a volume as a plane.
+        const bool volume = blit.from.texture->desc().dimension == ir::Dimension::d3;
+        return render(drawn, volume ? std::optional(slice_center(blit.from)) : std::nullopt);
     }
     const auto box = [&](double x, double y, uint32_t layer) {
         return pipe::Box{static_cast<uint32_t>(x), static_cast<uint32_t>(y), layer,
@@ -178,7 +180,7 @@ void Blitter::generate_mipmaps(const pipe::Attachment& base, uint32_t count) {
         const uint32_t layers = layers_of(step.to);
         for (uint32_t layer = 0; layer < layers; ++layer) {
             step.to.first_layer = step.from.first_layer = layer;
-            render(step, volume ? std::optional(static_cast<float>((layer + 0.5) / layers)) : std::nullopt);
+            render(step, volume ? std::optional(slice_center(step.to)) : std::nullopt);
         }
     }
 }
@@ -190,6 +192,8 @@ void Blitter::clear(const pipe::Framebuffer& framebuffer, const ClearMasks& mask
     pipe::DrawState& state = prepare(key);
     for (size_t i = 0; i < masks.colors.size(); ++i) state.blend.targets[i].write_mask = masks.colors[i];
     write_stencil(state.depth_stencil, values.stencil, masks.stencil);
+    state.depth_stencil.depth_test = state.depth_stencil.depth_write = masks.depth;
+    if (masks.depth) state.viewport.near = state.viewport.far = values.depth;
     draw(framebuffer, rect, std::bit_cast<std::array<uint32_t, sizeof values.colors / 4>>(values.colors));
 }
 

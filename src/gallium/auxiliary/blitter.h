@@ -29,11 +29,25 @@ struct Blit {
 struct ClearMasks {
     std::array<uint8_t, ir::max_color_targets> colors{};
     uint8_t stencil = 0;
+    bool depth = false;
 
     bool operator==(const ClearMasks&) const = default;
 };
 
 struct BlitShaderKey;
+
+// Runs draws() in a pass, which ends even if that throws.
+template <class Draws>
+void draw_pass(pipe::Context& context, const pipe::RenderPass& pass, Draws draws) {
+    context.begin_pass(pass);
+    try {
+        draws();
+    } catch (...) {
+        context.end_pass({});
+        throw;
+    }
+    context.end_pass({});
+}
 
 // All but clear() make their own render passes, so none may be open.
 class Blitter {

@@ -4,7 +4,11 @@ auxiliary_dep = declare_dependency(
   link_with: static_library('auxiliary', include_directories: includes, dependencies: auxiliary_deps, sources: [
     'blit_shaders.cpp',
     'blitter.cpp',
+    'code_cache.cpp',
+    'copier.cpp',
+    'program_info.cpp',
     'separate_primitives.cpp',
     'texel_code.cpp',
     'uploader.cpp',
+    'vertex_format.cpp',
   ]))

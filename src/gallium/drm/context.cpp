@@ -1,0 +1,132 @@
+// Passes, draws and submission.
+#include "gallium/drm/context_parts.h"
+#include "util/arithmetic.h"
+#include "util/log.h"
+
+namespace tepui::drm {
+namespace {
+
+using pipe::Aspects;
+using pipe::Dirty;
+
+constexpr uint64_t max_transient_bytes = 64 << 20;
+constexpr uint64_t period_chunk_size = 4096;
+
+}  // namespace
+
+Context::Context(Device& device)
+    : device_(device),
+      batch_(device.allocator()),
+      blitter_(device, *this),
+      copier_(device, *this),
+      periods_(device.allocator(), Heap::host, Contents::zeros, period_chunk_size) {
+    device.timeline().check_for_reset();
+    losses_at_start_ = device.timeline().losses();
+}
+
+Context::~Context() = default;
+
+uint64_t Context::use(pipe::Buffer& buffer, Use how) {
+    if (how == Use::write) own(buffer).defined_end = buffer.size();
+    return batch_.use(own(buffer).memory, how);
+}
+
+void Context::begin_pass(const pipe::RenderPass& pass) {
+    framebuffer_ = pass.framebuffer;
+    const Aspects left = start_pass(pass);
+    in_pass_ = true;
+    try {
+        if (left.bits) clear(left, pass.clear_values, {0, 0, INT32_MAX, INT32_MAX});
+    } catch (...) {
+        end_pass({});
+        throw;
+    }
+}
+
+void Context::end_pass(Aspects discard) {
+    if (std::exchange(in_pass_, false)) finish_pass(discard);
+    framebuffer_ = {};
+}
+
+void Context::draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
+    dirty_.bits |= std::exchange(last_state_, &state) == &state ? dirty.bits : Dirty::all;
+    if (!draw.indirect && (draw.count == 0 || draw.instances == 0)) return;
+    make_room();
+    if (const uint64_t renames = device_.renames; std::exchange(renames_seen_, renames) != renames)
+        dirty_.bits |= Dirty::buffers | Dirty::textures | Dirty::attributes | Dirty::feedback;
+    if (counters_changed_ || (!counters_.empty() && state.counted != (counting_ != 0))) set_counting(state.counted);
+    // All is dirty after an exception.
+    emit_draw(state, std::exchange(dirty_, {}), draw);
+    dirty_.bits = 0;
+}
+
+void Context::clear(Aspects aspects, const pipe::ClearValues& values, const pipe::Rect& rect) {
+    aux::ClearMasks masks{.stencil = static_cast<uint8_t>(aspects.bits & Aspects::stencil ? 0xff : 0),
+                          .depth = (aspects.bits & Aspects::depth) != 0};
+    for (const unsigned i : SetBits(aspects.bits & Aspects::colors))
+        masks.colors[i] = framebuffer_.colors[i].texture ? 0xf : 0;
+    blitter_.clear(framebuffer_, masks, values, rect);
+}
+
+void Context::dispatch(const pipe::Program& program, const pipe::Bindings& bindings, const pipe::Dispatch& dispatch) {
+    if (!dispatch.indirect && (dispatch.groups[0] == 0 || dispatch.groups[1] == 0 || dispatch.groups[2] == 0)) return;
+    make_room();
+    dirty_ = {};
+    emit_dispatch(program, bindings, dispatch);
+}
+
+void Context::copy(pipe::Buffer& to, size_t to_offset, pipe::Buffer& from, size_t from_offset, size_t size) {
+    make_room();
+    own(to).defined_end = std::max(own(to).defined_end, to_offset + size);
+    emit_copy(own(to).memory, to_offset, own(from).memory, from_offset, size);
+}
+
+void Context::copy(pipe::Texture& to, uint32_t to_level, const pipe::Box& to_box, pipe::Texture& from,
+                   uint32_t from_level, const pipe::Box& from_box) {
+    const auto work = [&] { copier_.copy(to, to_level, to_box, from, from_level, from_box); };
+    if (!in_pass_) return work();
+    const pipe::RenderPass interrupted{.framebuffer = framebuffer_};
+    end_pass({});
+    try {
+        work();
+    } catch (...) {
+        begin_pass(interrupted);
+        throw;
+    }
+    begin_pass(interrupted);
+}
+
+void Context::make_room() {
+    if (is_full() || transient_bytes_ > max_transient_bytes) flush();
+}
+
+pipe::Fence Context::flush() {
+    // Another process may move the counters before our next submission runs.
+    set_counting(false);
+    if (const std::span<const Commands> commands = finish_commands(); !commands.empty()) {
+        dirty_ = {};
+        last_point_ = batch_.submit(commands);
+    }
+    transient_bytes_ = 0;
+    return pipe::Fence{last_point_};
+}
+
+void Context::flush_quietly() noexcept {
+    try {
+        flush();
+    } catch (const std::bad_alloc&) {
+        lose_work("a submission");
+    }
+}
+
+void Context::lose_work(const char* what) noexcept {
+    lost_ = true;
+    log("the context is lost: there was no memory for {}", what);
+}
+
+bool Context::lost() const {
+    device_.timeline().check_for_reset();
+    return lost_ || device_.timeline().losses() != losses_at_start_;
+}
+
+}  // namespace tepui::drm

@@ -1,0 +1,67 @@
+// What the shared code needs of a kernel driver. Each GPU's driver implements it with that kernel driver's ioctls.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "util/result.h"
+
+namespace tepui::drm {
+
+// All are mapped into the process, and need no cache maintenance by the CPU.
+enum class Heap : uint8_t {
+    host,      // the CPU reads it too: buffers, staging, query results
+    device,    // the CPU only zeroes it: textures, rings
+    commands,  // the CPU writes it and the GPU reads it: packets, descriptors, constants, machine code
+    count
+};
+
+// A buffer object, which starts as zeros. Its destructor unmaps and closes it.
+struct Bo {
+    static constexpr uint64_t alignment = 64 << 10;  // of `address`
+
+    virtual ~Bo() = default;
+
+    uint32_t handle = 0;
+    uint64_t address = 0, size = 0;
+    std::byte* data = nullptr;
+};
+
+struct BoUse {
+    const Bo* bo;
+    bool written;
+};
+
+// A run of packets.
+struct Commands {
+    const Bo* bo;
+    uint64_t address;
+    uint32_t dwords;
+};
+
+// The kernel's context or submit queue. Its submissions run in order. Safe to use from any thread.
+class Channel {
+public:
+    virtual ~Channel() = default;
+
+    // Returns the kernel's fence. `bos` names each once, those of the commands too.
+    virtual Result<uint64_t> submit(std::span<const Commands> commands, std::span<const BoUse> bos) = 0;
+    // False if the time runs out. UINT64_MAX never does.
+    virtual Result<bool> wait(uint64_t fence, uint64_t timeout_ns) = 0;
+    // Whether the GPU has been reset since the channel was opened.
+    virtual bool was_reset() = 0;
+};
+
+// Outlives its buffer objects and channels. Safe to use from any thread.
+class Kernel {
+public:
+    virtual ~Kernel() = default;
+
+    // `size` is a multiple of 4096.
+    virtual Result<std::unique_ptr<Bo>> create_bo(uint64_t size, Heap heap) = 0;
+    virtual Result<std::shared_ptr<Channel>> open_channel() = 0;
+};
+
+}  // namespace tepui::drm

@@ -1,0 +1,14 @@
+# Only the kernel's headers: a driver loads the libraries that it calls when its device is opened.
+libdrm_headers = dependency('libdrm').partial_dependency(compile_args: true).as_system()
+drm_deps = [auxiliary_dep, libdrm_headers]
+drm_dep = declare_dependency(
+  dependencies: drm_deps,
+  link_with: static_library('drm_common', include_directories: includes, dependencies: drm_deps, sources: [
+    'batch.cpp',
+    'context.cpp',
+    'mapping.cpp',
+    'memory.cpp',
+    'node.cpp',
+    'queries.cpp',
+    'timeline.cpp',
+  ]))

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "gallium/drm/memory.h"
+#include "pipe/resource.h"
+
+namespace tepui::drm {
+
+// Hardware counts what transform feedback has written in bytes, and pipe::Feedback in vertices.
+struct FeedbackPosition {
+    MemoryRef offsets;    // the driver's: what it needs to resume
+    uint32_t word = 0;    // of those, the one that holds the byte offset into some buffer
+    uint32_t start = 0;   // its value before the first vertex
+    uint32_t stride = 0;  // and what a vertex adds
+};
+
+struct Buffer final : pipe::Buffer {
+    Buffer(size_t size, MemoryRef storage) : pipe::Buffer(size), memory(std::move(storage)) {}
+
+    MemoryRef memory;           // a map may exchange it, unless it is pinned
+    size_t defined_end = 0;     // nothing has been written from here on
+    bool pinned = false;        // by a persistent mapping
+    FeedbackPosition feedback;  // if it is a pipe::Feedback::counter
+};
+
+// A driver derives from it, to add its layout.
+struct Texture : pipe::Texture {
+    using pipe::Texture::Texture;
+
+    MemoryRef memory;
+    ptrdiff_t row_stride = 0, layer_stride = 0;  // of a staging texture
+};
+
+inline Buffer& own(pipe::Buffer& buffer) { return static_cast<Buffer&>(buffer); }
+
+}  // namespace tepui::drm
