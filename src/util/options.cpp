@@ -18,6 +18,9 @@ constexpr OptionInfo options[] = {
     {"TEPUI_TIER", "interpret or compile: hold the cpu driver to one shader tier (default: both)"},
     {"TEPUI_ISA", "avx512, avx2 or baseline: the widest instructions that the cpu driver may use"},
     {"TEPUI_CACHE_DIR", "where compiled shaders are kept, or off (default: $XDG_CACHE_HOME/tepui)"},
+    {"TEPUI_SIM", "the chip that a preloaded simulator models (`tepui run --sim` sets it)"},
+    {"TEPUI_SIM_LOG", "a file to which a simulator appends each fault"},
+    {"TEPUI_CAPTURE", "a file that records every submission to a simulated GPU"},
 };
 static_assert(std::size(options) == static_cast<size_t>(Option::count));
 

@@ -7,7 +7,7 @@
 
 namespace tepui {
 
-enum class Option { driver, debug, threads, tier, isa, cache_dir, count };
+enum class Option { driver, debug, threads, tier, isa, cache_dir, sim, sim_log, capture, count };
 
 struct OptionInfo {
     const char* variable;

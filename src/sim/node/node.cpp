@@ -1,0 +1,126 @@
+#include "sim/node/node.h"
+
+#include <drm.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "util/arithmetic.h"
+#include "util/log.h"
+#include "util/options.h"
+
+namespace tepui::sim {
+namespace {
+
+std::atomic<Node*> the_node;
+
+// Every buffer takes a descriptor, which it does not on a real GPU.
+void raise_descriptor_limit() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+Node::Node(std::unique_ptr<Gpu> gpu, std::string_view chip)
+    : gpu_(std::move(gpu)), identity_(gpu_->identity()), queue_(lock_, std::string(chip)) {}
+
+Node* Node::get() {
+    static Node* const node = []() -> Node* {
+        const std::string_view chip = option_text(Option::sim);
+        std::unique_ptr<Gpu> gpu = create_gpu(chip);
+        if (!gpu) {
+            log("the preloaded simulator has no chip named '{}': see TEPUI_SIM", chip);
+            return nullptr;
+        }
+        raise_descriptor_limit();
+        the_node = new Node(std::move(gpu), chip);
+        pthread_atfork([] { get()->lock_.lock(); }, [] { get()->lock_.unlock(); },
+                       [] {
+                           get()->queue_.forget_parent();
+                           get()->lock_.unlock();
+                       });
+        // So that the faults of the last jobs are reported too.
+        std::atexit([] {
+            const std::lock_guard lock(get()->lock_);
+            get()->queue_.wait(get()->queue_.submitted());
+        });
+        return the_node;
+    }();
+    return node;
+}
+
+bool Node::owns(const struct stat& status) {
+    Node* node = the_node;
+    if (!node || !S_ISSOCK(status.st_mode)) return false;
+    const std::lock_guard lock(node->lock_);
+    return node->clients_.contains(status.st_ino);
+}
+
+int Node::open(int flags) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return -errno;
+    if (!(flags & O_CLOEXEC)) fcntl(ends[0], F_SETFD, 0);
+    struct stat status{};
+    fstat(ends[0], &status);
+
+    const std::lock_guard lock(lock_);
+    drop_closed_clients();
+    clients_[status.st_ino] = {Descriptor(ends[1]), gpu_->open(queue_)};
+    return ends[0];
+}
+
+void Node::drop_closed_clients() {
+    const auto closed = [](const auto& entry) {
+        pollfd peer{.fd = entry.second.peer.get()};
+        return poll(&peer, 1, 0) == 1;
+    };
+    if (std::ranges::none_of(clients_, closed)) return;
+    queue_.wait(queue_.submitted());
+    if (queue_.done(queue_.submitted())) std::erase_if(clients_, closed);
+}
+
+int Node::ioctl(const struct stat& status, unsigned long request, void* argument) {
+    if (_IOC_TYPE(request) != DRM_IOCTL_BASE) return -ENOTTY;
+    const size_t size = _IOC_SIZE(request);
+    if (size > 0 && !argument) return -EFAULT;
+    try {
+        std::vector<std::byte> copy(std::max(size, Argument::least_room));
+        if (_IOC_DIR(request) & _IOC_WRITE) std::memcpy(copy.data(), argument, size);
+        const std::lock_guard lock(lock_);
+        const int result = clients_.at(status.st_ino).file->ioctl(identity_, _IOC_NR(request), {{copy.data(), size}});
+        if (_IOC_DIR(request) & _IOC_READ) std::memcpy(argument, copy.data(), size);
+        return result;
+    } catch (const Refusal& refusal) {
+        report("fault", fmt::format("ioctl {:#x} is refused with {}: {}", _IOC_NR(request),
+                                    strerrorname_np(refusal.error), refusal.message));
+        return -refusal.error;
+    } catch (const Fault& caught) {
+        report("fault", fmt::format("ioctl {:#x}: {}", _IOC_NR(request), caught.message));
+        return -EFAULT;
+    } catch (const std::exception&) {
+        return -ENOMEM;
+    }
+}
+
+std::shared_ptr<Buffer> Node::buffer_at(const struct stat& status, uint64_t& offset, uint64_t size) {
+    const std::lock_guard lock(lock_);
+    try {
+        std::shared_ptr<Buffer> buffer = clients_.at(status.st_ino).file->buffer(offset >> File::mmap_shift);
+        offset &= File::mmap_offset(1) - 1;
+        if (!range_fits(offset, size, buffer->size()))
+            refuse(EINVAL, "{} bytes of a buffer of {}", size, buffer->size());
+        return buffer;
+    } catch (const Refusal& refusal) {
+        report("fault", "mmap is refused: " + refusal.message);
+        return nullptr;
+    }
+}
+
+}  // namespace tepui::sim

@@ -1,0 +1,109 @@
+#include "sim/node/queue.h"
+
+#include <cfenv>
+#include <thread>
+
+#include "util/blocked_signals.h"
+#include "util/log.h"
+#include "util/options.h"
+
+namespace tepui::sim {
+namespace {
+
+constexpr uint64_t lateness = 3'000'000;
+
+auto time_point(uint64_t time) {
+    return std::chrono::steady_clock::time_point(std::chrono::nanoseconds(std::min<uint64_t>(time, INT64_MAX)));
+}
+
+std::optional<Fault> run(const Job& job) {
+    try {
+        job.run(job.memory);
+        return std::nullopt;
+    } catch (Fault& caught) {
+        return std::move(caught);
+    } catch (const std::exception& error) {
+        return Fault{fmt::format("the simulator cannot go on: {}", error.what())};
+    }
+}
+
+}  // namespace
+
+uint64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+Queue::Queue(std::mutex& kernel_lock, std::string chip)
+    : lock_(kernel_lock), chip_(std::move(chip)), capture_path_(option_text(Option::capture)) {}
+
+uint64_t Queue::submit(Job job) {
+    if (!working_) {
+        const BlockedSignals blocked;
+        std::thread([this] { work(); }).detach();
+        working_ = true;
+    }
+    const uint64_t number = ++submitted_;
+    bool at_once = false;
+    for (const Memory::Region& region : job.memory.regions()) {
+        if (region.listed) region.buffer->last_use = number;
+        if (region.listed_for_writing) region.buffer->last_write = number;
+        at_once |= region.listed_for_writing && region.buffer->shared;
+    }
+    pending_.push_back({std::move(job), now() + lateness});
+    changed_->notify_all();
+    if (at_once) wait(number);
+    return number;
+}
+
+bool Queue::wait(uint64_t job, uint64_t deadline) {
+    if (done(job) || deadline <= now()) return done(job);
+    awaited_ = std::max(awaited_, job);
+    changed_->notify_all();
+    return changed_->wait_until(lock_, time_point(deadline), [&] { return done(job); });
+}
+
+void Queue::forget_parent() {
+    static_cast<void>(changed_.release());  // it counts the parent's threads as waiting
+    changed_ = std::make_unique<std::condition_variable_any>();
+    pending_.clear();
+    completed_ = submitted_;
+    working_ = false;
+    capture_path_.clear();
+}
+
+void Queue::work() {
+    std::fesetenv(FE_DFL_ENV);
+    std::unique_lock lock(lock_);
+    for (;;) {
+        changed_->wait(lock, [&] { return !pending_.empty(); });
+        changed_->wait_until(lock, time_point(pending_.front().due), [&] { return awaited_ > completed_; });
+        const Job job = std::move(pending_.front().job);
+        pending_.pop_front();
+
+        lock.unlock();
+        record(job);
+        const std::optional<Fault> caught = run(job);
+        if (caught) report(caught->hang ? "hang" : "fault", caught->message);
+        lock.lock();
+
+        if (job.finish) job.finish(caught ? &*caught : nullptr);
+        ++completed_;
+        changed_->notify_all();
+    }
+}
+
+// Just before the job runs, when its buffers hold what earlier jobs left there.
+void Queue::record(const Job& job) {
+    if (capture_path_.empty()) return;
+    std::vector<hw::LiveBuffer> buffers;
+    for (const Memory::Region& region : job.memory.regions())
+        if (region.listed) buffers.push_back({region.address, {region.buffer->data() + region.offset, region.size}});
+    const auto append = [&]() -> Result<void> {
+        if (!capture_) capture_ = TRY(hw::CaptureWriter::create(capture_path_, chip_));
+        return capture_->append(job.engine, job.commands, buffers);
+    };
+    if (const Result<void> written = append(); !written) {
+        log("the capture stops: {}", written.error().message);
+        capture_path_.clear();
+    }
+}
+
+}  // namespace tepui::sim
