@@ -8,6 +8,13 @@ sim_dep = declare_dependency(
     'node/file.cpp',
     'node/memory.cpp',
     'node/queue.cpp',
+    'reference/assembly.cpp',
+    'reference/blocks.cpp',
+    'reference/clip.cpp',
+    'reference/merge.cpp',
+    'reference/raster.cpp',
+    'reference/sampler.cpp',
+    'reference/texel.cpp',
   ]))
 
 # With this and a definition of create_gpu, a library or a test program has the render node.

@@ -100,28 +100,36 @@ public:
     virtual void shade(const Interpolants& interpolants, std::span<const Quad> quads) = 0;
 };
 
+struct Corner;
+
 class Rasterizer {
 public:
-    Rasterizer(const RasterState& state, QuadSink& sink) : state_(state), sink_(sink) {}
+    Rasterizer(const RasterState& state, QuadSink& sink);
+    ~Rasterizer();
 
     // A point, a line or a triangle. Returns whether any of it was left after clipping.
     bool draw(std::span<const Vertex> vertices);
     // GPUs' rectangles: three corners, and the fourth is opposite the one that shares a side with both others.
-    void draw_rectangle(std::span<const Vertex, 3> corners);
+    void draw_rectangle(std::span<const Vertex, 3> vertices);
     void restart_stipple() { stipple_position_ = 0; }
 
-    struct Corner;
-
 private:
-    void draw_point(const Corner& corner, Interpolants base, double offset);
-    void draw_line(const Corner& from, const Corner& to, Interpolants base, double offset);
-    void draw_polygon(std::span<const Corner> corners, Interpolants base);
-    void cover(std::span<const std::array<double, 2>> outline);
+    using Point = std::array<double, 2>;
+
+    void begin(std::span<const Vertex> vertices);
+    void draw_polygon();
+    void draw_point(const Corner& corner, double offset);
+    void draw_line(const Corner& from, const Corner& to, double offset);
+    // Finds the quads of a convex outline, which may go round either way.
+    void cover(std::span<const Point> outline);
     void stipple(const Interpolants::Plane& distance);
-    void flush(const Interpolants& interpolants);
+    void flush();
 
     const RasterState& state_;
     QuadSink& sink_;
+    std::span<const Vertex> vertices_;
+    std::vector<Corner> corners_;
+    Interpolants interpolants_;
     std::vector<Quad> quads_;
     double stipple_position_ = 0;
 };
