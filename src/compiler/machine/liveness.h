@@ -16,13 +16,16 @@ struct Liveness {
 // Also sets Operand::kill and Def::unused.
 Liveness analyze_liveness(Program& program);
 
-// What an instruction other than a phi does to pressure, given its kill and unused flags.
+// What an instruction does to pressure, given its kill and unused flags. A phi's operands do not count.
 struct Demand {
     Pressure change;  // live after it, less live before it
     Pressure peak;    // needed while it runs, less live before it
 };
 
 Demand demand_of(const Program& program, const Instr& instr);
+
+// Whether an earlier operand has the same value fixed to another register, so that this one needs a copy.
+bool is_fixed_elsewhere(const Instr& instr, const Operand& operand);
 
 Pressure pressure_of(const Program& program, std::span<const uint32_t> values);
 

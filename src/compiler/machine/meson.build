@@ -1,5 +1,21 @@
 machine_dep = declare_dependency(
   dependencies: [util_dep],
   link_with: static_library('machine', dependencies: [util_dep], sources: [
+    'affinity.cpp',
+    'allocate.cpp',
+    'check_allocation.cpp',
+    'copies.cpp',
+    'dead_code.cpp',
+    'dependencies.cpp',
+    'graph.cpp',
+    'liveness.cpp',
+    'number_values.cpp',
+    'parse.cpp',
+    'print.cpp',
     'program.cpp',
+    'registers.cpp',
+    'schedule_latency.cpp',
+    'schedule_pressure.cpp',
+    'spill.cpp',
+    'validate.cpp',
   ]))

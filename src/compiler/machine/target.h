@@ -22,7 +22,7 @@ struct File {
     uint16_t bytes = 0;     // special registers included
     uint16_t first_special = bytes;
     uint8_t widest_move = 4;  // one `move` copies up to this many bytes, aligned to their number
-    Reg temporary = no_reg;   // `widest_move` bytes kept free to break cycles of copies. Without them, `swap` does.
+    Reg temporary = no_reg;   // a dword kept free to break cycles of copies. Without it, `swap` does.
     // Hands registers out in turn, not lowest first, so that fewer false dependencies hinder schedule_allocated().
     bool round_robin = false;
 };
@@ -33,7 +33,7 @@ constexpr unsigned max_files = 4;
 struct Kind {
     std::string_view name;  // text gives a type as this and a size: v2 in dwords, v2b in bytes
     uint8_t file = 0;
-    bool linear = false;
+    bool linear = false;  // the same for all kinds of a file
     // A value is aligned to its size, rounded up to a power of two and clamped to these: 4 and 16 for SGPRs.
     uint8_t min_alignment = 4, max_alignment = 4;
     // Instructions differ in how they can reach a part of a dword, and Target::access says. Pressure counts whole
