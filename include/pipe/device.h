@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "compiler/ir/limits.h"
 #include "compiler/ir/program.h"
+#include "compiler/ir/shader_limits.h"
 #include "pipe/state.h"
 
 namespace tepui::pipe {

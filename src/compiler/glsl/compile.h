@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "compiler/glsl/language.h"
-#include "compiler/ir/limits.h"
+#include "compiler/ir/shader_limits.h"
 
 namespace tepui::glsl {
 

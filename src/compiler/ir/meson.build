@@ -1,7 +1,6 @@
 ir_dep = declare_dependency(
   dependencies: [util_dep],
-  # With this folder on the include path, its limits.h would hide the system's.
-  link_with: static_library('ir', dependencies: [util_dep], implicit_include_directories: false, sources: [
+  link_with: static_library('ir', dependencies: [util_dep], sources: [
     'builder.cpp',
     'layout.cpp',
     'module.cpp',

@@ -23,6 +23,8 @@ struct Symbol {
     bool assigned = false;  // the text writes it
     bool redeclared = false;
     std::span<const uint32_t> initializer;  // of a uniform, flattened
+    // Set for a subroutine uniform, which belongs to one stage. Its scalars are indices into Module::subroutines.
+    std::string_view subroutine_type;
 
     bool is_block() const { return type->without_arrays()->is_block(); }
     // What other stages know it by.
@@ -71,6 +73,13 @@ struct PerVertex {
     }
 };
 
+// A function that subroutine uniforms of these types may select.
+struct Subroutine {
+    std::string_view name;
+    std::vector<std::string_view> types;
+};
+constexpr uint32_t max_subroutines = 256, max_subroutine_locations = 1024;  // of one stage
+
 // Until it is linked, the shader's instructions name symbols, not slots and bindings:
 //
 //     inputs and outputs     the immediate is a Reference to a scalar
@@ -81,6 +90,7 @@ struct Module {
     Shader shader;
     std::vector<Symbol> symbols;
     std::vector<Reference> textures, images, uniform_buffers, storage_buffers;
+    std::vector<Subroutine> subroutines;
 
     uint16_t version = 110;  // the highest of the stage's shaders
     bool es = false;

@@ -72,7 +72,7 @@ constexpr uint32_t max_clip_distances = 8;
 constexpr uint32_t max_textures = 32;
 constexpr uint32_t max_uniform_buffers = 16;
 constexpr uint32_t max_storage_buffers = 24;  // atomic counter buffers count among them
-constexpr uint32_t max_images = 8;
+constexpr uint32_t max_images = 16;
 constexpr uint32_t max_feedback_buffers = 4;
 
 }  // namespace tepui::ir

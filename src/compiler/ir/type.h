@@ -56,7 +56,7 @@ struct Qualifiers {
     Sampling sampling = Sampling::center;
     ImageFormat format = ImageFormat::none;
     uint8_t memory = 0;
-    bool invariant = false, precise = false;
+    bool invariant = false;
     bool row_major = false;  // of a block's member: holds for every matrix within it, at any depth
     int32_t location = -1, index = -1, binding = -1;
     int32_t offset = -1;  // in bytes; every atomic counter has one

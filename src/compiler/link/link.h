@@ -1,8 +1,8 @@
 // Linking: the stages' modules in, a program out. glsl/lower.h makes the modules.
 #pragma once
 
-#include "compiler/ir/limits.h"
 #include "compiler/ir/module.h"
+#include "compiler/ir/shader_limits.h"
 #include "compiler/link/program.h"
 #include "util/result.h"
 

@@ -55,7 +55,7 @@ constexpr Limits generous_limits() {
         .max_gather_offset = 31,
         .feedback_buffers = max_feedback_buffers,
         .feedback_interleaved_components = 128,
-        .feedback_separate_components = 4,
+        .feedback_separate_components = 64,
         .geometry_output_vertices = 256,
         .geometry_total_output_components = 1024,
         .workgroup_count = {65535, 65535, 65535},
