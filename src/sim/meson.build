@@ -29,3 +29,5 @@ sim_node_dep = declare_dependency(
 # A preloaded library must not lend its copies of the standard library's templates to the program.
 sim_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'node/preload.map']
 sim_install_dir = get_option('libdir') / 'tepui'
+
+subdir('adreno')

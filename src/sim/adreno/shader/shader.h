@@ -17,6 +17,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/adreno/surface.h"
+
 namespace tepui::sim::adreno {
 
 constexpr unsigned wave_lanes = 64;
@@ -64,6 +66,7 @@ struct ShaderState {
     DescriptorTable textures, samplers, images;
     std::array<uint64_t, 5> bindless_bases{};  // addresses, without the descriptor size in their low bits
     uint64_t border_colors = 0;
+    AddressConfig addressing;
     unsigned private_bytes = 0;  // for each lane
 
     std::vector<TexturePrefetch> prefetches;
