@@ -1,6 +1,7 @@
 // The subcommands of `tepui`. Each returns the exit status; an exception ends the command with its message and 1.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,8 +9,13 @@ namespace tepui::tools {
 
 constexpr int usage_status = 2;
 
+struct RunRequest {
+    std::string driver;
+    std::string chip;            // to simulate
+    bool system_driver = false;  // leave the choice of the EGL vendor to the environment
+};
 // `command` ends with null. Returns only if the program cannot be started.
-int run(const std::string& driver, char** command);
+int run(const RunRequest& request, char** command);
 
 enum class InfoStyle { summary, extensions, markdown };
 int info(InfoStyle style);
@@ -20,5 +26,12 @@ struct CompileRequest {
     bool link = false;  // the files are the shaders of one program
 };
 int compile(const CompileRequest& request);
+
+struct DecodeRequest {
+    std::vector<std::string> files;  // one to print, or two to compare
+    std::vector<uint32_t> draws;     // none, one for all the files, or one each
+    bool list = false;
+};
+int decode(DecodeRequest request);
 
 }  // namespace tepui::tools

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "commands.h"
+#include "simulators.h"
 #include "util/options.h"
 
 namespace tepui::tools {
@@ -16,7 +17,7 @@ int find_command(int argc, char** argv) {
         const std::string_view word = argv[i];
         if (word == "--") return i + 1;
         if (!word.starts_with('-')) return i;
-        i += word == "--driver";
+        i += word == "--driver" || word == "--sim";
     }
     return argc;
 }
@@ -26,9 +27,19 @@ int find_command(int argc, char** argv) {
 void add_run(CLI::App& app, char** command, int& status) {
     CLI::App* run = app.add_subcommand("run", "Run a program with tepui as its only EGL driver");
     run->footer("Example: tepui run -- glmark2-es2-wayland --off-screen");
-    const auto* driver = run->add_option("--driver", "The driver, as `tepui info` names it")->type_name("NAME");
+    auto* driver = run->add_option("--driver", "The driver, as `tepui info` names it")->type_name("NAME");
+    std::vector<std::string> chips;
+    for (const Simulator& simulator : simulators) chips.emplace_back(simulator.chip);
+    auto* chip = run->add_option("--sim", "Simulate this GPU, and run its driver")
+                     ->check(CLI::IsMember(chips))
+                     ->excludes(driver);
+    CLI::Option* system = run->add_flag("--system-driver")
+                              ->description("Keep the driver that the environment selects, such as Mesa's")
+                              ->needs(chip);
     run->add_option("COMMAND", "The program, then its arguments")->required();
-    run->callback([=, &status] { status = tools::run(driver->as<std::string>(), command); });
+    run->callback([=, &status] {
+        status = tools::run({driver->as<std::string>(), chip->as<std::string>(), !system->empty()}, command);
+    });
 }
 
 void add_info(CLI::App& app, int& status) {
@@ -54,6 +65,24 @@ void add_compile(CLI::App& app, int& status) {
     compile->callback([=, &status] { status = tools::compile({files->results(), !emit->empty(), !link->empty()}); });
 }
 
+void add_decode(CLI::App& app, int& status) {
+    CLI::App* decode = app.add_subcommand("decode", "Print a capture, or how two differ at a draw");
+    decode->footer("Example: tepui decode mesa.capture tepui.capture --draw 3,0");
+    const auto request = std::make_shared<DecodeRequest>();
+    decode->add_option("FILE", request->files, "Written under TEPUI_CAPTURE")->required()->expected(1, 2);
+    decode->add_option("--draw", request->draws, "Only this draw, with its state; or a draw of each file")
+        ->expected(1, 2)
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    decode->add_flag("--list", request->list, "One line a draw");
+    decode->callback([=, &status] {
+        if (request->draws.size() > request->files.size())
+            throw CLI::ValidationError("--draw", "one file has one draw");
+        if (request->list && request->files.size() > 1) throw CLI::ValidationError("--list", "it takes one file");
+        status = tools::decode(*request);
+    });
+}
+
 std::string environment_help() {
     std::string help = "Environment:";
     for (const OptionInfo& option : option_table()) help += fmt::format("\n  {:<28}{}", option.variable, option.help);
@@ -69,6 +98,7 @@ int main(int argc, char** argv) {
     add_run(app, argv + command, status);
     add_info(app, status);
     add_compile(app, status);
+    add_decode(app, status);
     app.footer(environment_help());  // after the subcommands, which would inherit it
     try {
         app.parse(std::min(argc, command + 1), argv);

@@ -1,8 +1,10 @@
-tool_deps = [util_dep, glsl_dep, link_dep, egl_headers_dep, dependency('egl')]
+tool_deps = [util_dep, glsl_dep, link_dep, capture_dep, egl_headers_dep, dependency('egl')]
 tool_sources = files(
   'compile.cpp',
+  'decode.cpp',
   'info.cpp',
   'run.cpp',
+  'simulators.cpp',
   'vendor.cpp',
 )
 
@@ -13,4 +15,5 @@ command_line = static_library('command_line', 'main.cpp', dependencies: [util_de
 tepui_command = executable(
   'tepui', tool_sources, link_whole: command_line, dependencies: tool_deps, install: true,
   cpp_args: ['-DTEPUI_BUILT_VENDOR_FILE="@0@"'.format('src/target' / egl_vendor_name),
+             '-DTEPUI_INSTALLED_SIMULATORS="@0@"'.format(get_option('prefix') / sim_install_dir),
              '-DTEPUI_INSTALLED_VENDOR_FILE="@0@"'.format(egl_vendor_dir / egl_vendor_name)])

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "commands.h"
+#include "simulators.h"
 #include "util/log.h"
-#include "util/options.h"
 #include "vendor.h"
 
 namespace tepui::tools {
@@ -17,8 +17,10 @@ constexpr int not_executable_status = 126, not_found_status = 127;
 bool select_driver(const std::string& driver) {
     std::string names;
     for (const Device& device : list_devices()) {
-        if (device.driver == driver)
-            return setenv(option_table()[static_cast<size_t>(Option::driver)].variable, driver.c_str(), 1) == 0;
+        if (device.driver == driver) {
+            set_option(Option::driver, driver);
+            return true;
+        }
         names += " " + device.driver;
     }
     log("there is no driver named '{}'; this build has:{}", driver, names);
@@ -27,9 +29,13 @@ bool select_driver(const std::string& driver) {
 
 }  // namespace
 
-int run(const std::string& driver, char** command) {
-    select_vendor();
-    if (!driver.empty() && !select_driver(driver)) return usage_status;
+int run(const RunRequest& request, char** command) {
+    if (!request.system_driver) select_vendor();
+    if (const Simulator* simulator = find_simulator(request.chip)) {
+        preload(*simulator);
+        if (!request.system_driver) set_option(Option::driver, simulator->driver);
+    }
+    if (!request.driver.empty() && !select_driver(request.driver)) return usage_status;
 
     execvp(command[0], command);
     const int cause = errno;

@@ -5,17 +5,24 @@
 namespace tepui::tools {
 namespace {
 
-std::string vendor_file() {
-    namespace fs = std::filesystem;
-    const fs::path built = fs::canonical("/proc/self/exe").parent_path().parent_path() / TEPUI_BUILT_VENDOR_FILE;
-    return fs::exists(built) ? built.string() : TEPUI_INSTALLED_VENDOR_FILE;
-}
+std::string vendor_file() { return own_file(TEPUI_BUILT_VENDOR_FILE, TEPUI_INSTALLED_VENDOR_FILE); }
 
 }  // namespace
 
+std::string own_file(const std::string& built, const std::string& installed) {
+    namespace fs = std::filesystem;
+    const fs::path beside = fs::canonical("/proc/self/exe").parent_path().parent_path() / built;
+    if (fs::exists(beside)) return beside;
+    if (!fs::exists(installed)) throw std::runtime_error(installed + " is missing: build or install tepui again");
+    return installed;
+}
+
+void set_option(Option option, std::string_view value) {
+    setenv(option_table()[static_cast<size_t>(option)].variable, std::string(value).c_str(), 1);
+}
+
 void select_vendor() {
     const std::string file = vendor_file();
-    if (!std::filesystem::exists(file)) throw std::runtime_error(file + " is missing: build or install tepui again");
     if (file.find(':') != std::string::npos)
         throw std::runtime_error("libglvnd cannot load " + file + ", because the path holds a colon");
     setenv("__EGL_VENDOR_LIBRARY_FILENAMES", file.c_str(), 1);

@@ -7,7 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "util/options.h"
+
 namespace tepui::tools {
+
+// A file of this tepui: by its path in the build folder if the command runs from there, and else where it is installed.
+std::string own_file(const std::string& built, const std::string& installed);
+
+// For this process and its children.
+void set_option(Option option, std::string_view value);
 
 // Makes it the only EGL vendor of this process and its children. Comes before any call of EGL.
 void select_vendor();

@@ -11,11 +11,12 @@ from typing import Iterator
 NUMBER = r"(?:0x[0-9a-fA-F]+|\d+)"
 ENUM = re.compile(r"enum (\w+):(.*)")
 ENUMERATOR = re.compile(rf"(\w+)(?: ({NUMBER}))?")
-LAYOUT = re.compile(rf"(register|packet|layout) (\w+)(?: ({NUMBER}))?(?: x(\d+))?(?: \+({NUMBER}))?(?: /(\d+))?(?::(.*))?")
+LAYOUT = re.compile(rf"(register|packet|layout) (\w+)(?: ({NUMBER}))?"
+                    rf"(?: x(\d+))?(?: \+({NUMBER}))?(?: /(\d+))?(?::(.*))?")
 FIELD = re.compile(r"(\w+) (?:w(\d+):)?(\d+)(?:-(\d+))?(?: ([A-Za-z]\w*))?(?: <<(\d+))?(?: ([A-Za-z]\w*))?")
-RESERVED = set("""and auto bool break case char class const continue default delete do double else enum export false float
-                  for goto if inline int long new not or private public register return short signed static switch true
-                  union unsigned void volatile xor linux unix""".split())
+RESERVED = set("""and auto bool break case char class const continue default delete do double else enum export false
+                  float for goto if inline int long new not or private public register return short signed static
+                  switch true union unsigned void volatile xor linux unix""".split())
 
 
 class TableError(Exception):
@@ -96,7 +97,8 @@ def parse_layout(match: re.Match[str]) -> Layout:
     if kind == "register" and not fields:
         fields = [Field("value", 0, 32, 0, "")]
     dwords = max([int(least or 0), *((field.low + field.bits + 31) // 32 for field in fields)])
-    return Layout(kind, name, int(number or "0", 0), int(copies or 1), int(stride, 0) if stride else dwords, dwords, fields)
+    step = int(stride, 0) if stride else dwords
+    return Layout(kind, name, int(number or "0", 0), int(copies or 1), step, dwords, fields)
 
 
 def parse(paths: list[Path]) -> tuple[Enums, list[Layout]]:
@@ -122,7 +124,8 @@ def struct(layout: Layout) -> Iterator[str]:
     for field in layout.fields:
         yield f"    {field.cpp_type()} {identifier(field.name)}{{}};"
     if layout.kind == "register":
-        yield f"    static constexpr uint32_t reg = {layout.number:#x}, reg_count = {layout.copies}, reg_stride = {layout.stride};"
+        yield f"    static constexpr uint32_t reg = {layout.number:#x};"
+        yield f"    static constexpr uint32_t reg_count = {layout.copies}, reg_stride = {layout.stride};"
     if layout.kind == "packet":
         yield f"    static constexpr uint32_t packet_opcode = {layout.number:#x};"
     yield f'    static constexpr const char* layout_name = "{layout.name}";'
@@ -157,9 +160,11 @@ def struct(layout: Layout) -> Iterator[str]:
 
 
 def header(namespace: str, enums: Enums, layouts: list[Layout]) -> Iterator[str]:
-    yield f'#pragma once\n#include <array>\n#include "hw/bits.h"\nnamespace tepui::hw {{ struct Table; }}\nnamespace {namespace} {{'
+    yield '#pragma once\n#include <array>\n#include "hw/bits.h"'
+    yield f"namespace tepui::hw {{ struct Table; }}\nnamespace {namespace} {{"
     for name, values in enums.items():
-        yield f"enum class {name} : uint32_t {{ {', '.join(f'{identifier(key)} = {value}' for key, value in values.items())} }};"
+        rows = ", ".join(f"{identifier(key)} = {value}" for key, value in values.items())
+        yield f"enum class {name} : uint32_t {{ {rows} }};"
     for layout in layouts:
         yield from struct(layout)
     yield "const Table& table();\n}"

@@ -1,0 +1,27 @@
+// The chips that have a simulator.
+#pragma once
+
+#include <string_view>
+
+namespace tepui::tools {
+
+struct Simulator {
+    std::string_view chip;
+    std::string_view vendor;  // its folder under src/sim and src/hw
+    std::string_view driver;  // tepui's for it
+};
+
+inline constexpr Simulator simulators[] = {
+    {"renoir", "amd", "radeonsi"},
+    {"a618", "adreno", "freedreno"},
+    {"a630", "adreno", "freedreno"},
+    {"a650", "adreno", "freedreno"},
+};
+
+// Null if the chip has none.
+const Simulator* find_simulator(std::string_view chip);
+
+// Puts it in the place of the render node, for the programs that this process starts.
+void preload(const Simulator& simulator);
+
+}  // namespace tepui::tools
