@@ -6,6 +6,8 @@
 // What is not yet scheduled stays in its old order, whose pressure is known at each instruction. Taking one early
 // lengthens its results' lives across those that it passes, and is allowed only if they all stay within the limit. The
 // first one passes none, so the scheduler is never stuck.
+#include <tuple>
+
 #include "compiler/machine/dependencies.h"
 #include "compiler/machine/liveness.h"
 #include "compiler/machine/passes.h"
@@ -35,13 +37,20 @@ public:
     }
 
 private:
+    struct Time {
+        uint32_t slot = 0;   // counts instructions, and the nops between them
+        uint32_t clock = 0;  // also counts waits for interlocked results
+
+        void raise_to(Time other) { *this = {std::max(slot, other.slot), std::max(clock, other.clock)}; }
+    };
+
     struct Node {
         Instr* instr = nullptr;
-        uint32_t waiting = 0;   // for how many others
-        uint32_t earliest = 0;  // when its operands are there
-        uint32_t urgency = 0;   // the most idle time on a path from here
-        Pressure pressure;      // at most this while it runs, if all that is left keeps its order
-        Demand demand;          // if it were next
+        uint32_t waiting = 0;  // for how many others
+        Time earliest;         // when its operands are there
+        uint32_t urgency = 0;  // the most idle time on a path from here
+        Pressure pressure;     // at most this while it runs, if all that is left keeps its order
+        Demand demand;         // if it were next
         bool demand_known = false;
     };
 
@@ -102,12 +111,15 @@ private:
 
     size_t choose() {
         size_t best = 0;
-        const auto rank = [&](const Node& node) { return std::pair(std::max(node.earliest, now_), ~node.urgency); };
+        const auto rank = [&](const Node& node) {
+            return std::tuple(std::max(node.earliest.slot, now_.slot), std::max(node.earliest.clock, now_.clock),
+                              ~node.urgency);
+        };
         Pressure passed;
         for (size_t i = 0; i < window_.size(); ++i) {
             Node& node = nodes_[window_[i]];
             if (node.waiting == 0) {
-                const bool is_free = issue(node) == 0 && node.instr->op == pseudo::split;
+                const bool is_free = node.instr->op == pseudo::split;
                 if ((is_free || rank(node) < rank(nodes_[window_[best]])) &&
                     (i == 0 || limit_ == nullptr || is_affordable(node, passed))) {
                     best = i;
@@ -131,7 +143,7 @@ private:
 
     void schedule(std::span<Instr*> region) {
         survey(region);
-        now_ = 0;
+        now_ = {};
         uint32_t next = 0;
         for (Instr*& place : region) {
             while (window_.size() < window_size && next < nodes_.size()) window_.push_back(next++);
@@ -140,13 +152,21 @@ private:
             const uint32_t n = window_[choice];
             window_.erase(window_.begin() + static_cast<ptrdiff_t>(choice));
             place = nodes_[n].instr;
-            // What takes no time does not wait either: it hands the wait on.
-            const uint32_t start = std::max(now_, nodes_[n].earliest);
-            if (issue(nodes_[n]) != 0) now_ = start + issue(nodes_[n]);
-            for (const Dependencies::Edge& edge : dependencies_.out_of(n)) {
-                --nodes_[edge.to].waiting;
-                nodes_[edge.to].earliest = std::max(nodes_[edge.to].earliest, start + edge.latency);
-            }
+            advance(n);
+        }
+    }
+
+    // A pseudo-instruction that takes no time does not wait either: it hands the wait on.
+    void advance(uint32_t n) {
+        const Node& node = nodes_[n];
+        Time start = node.earliest;
+        start.raise_to(now_);
+        if (issue(node) != 0 || !node.instr->is_pseudo()) now_ = {start.slot + issue(node), start.clock + issue(node)};
+        const bool interlocked = program_.has(*node.instr, property::interlocked);
+        for (const Dependencies::Edge& edge : dependencies_.out_of(n)) {
+            --nodes_[edge.to].waiting;
+            nodes_[edge.to].earliest.raise_to(
+                {start.slot + (interlocked ? 0 : edge.latency), start.clock + edge.latency});
         }
     }
 
@@ -157,7 +177,7 @@ private:
     std::vector<Node> nodes_;
     std::vector<uint32_t> window_;  // the first nodes that are not scheduled
     Pressure live_;
-    uint32_t now_ = 0;
+    Time now_;
 };
 
 }  // namespace

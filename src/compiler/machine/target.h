@@ -119,6 +119,8 @@ enum : uint16_t {
     commutative = 1 << 5,   // in its first two operands
     // Cheap enough to run again rather than be spilled, if it has one result and no operand in a register.
     rematerializable = 1 << 6,
+    // The wait for its result is the hardware's, and does not count toward the delay slots of other instructions.
+    interlocked = 1 << 7,
     first_of_target = 1 << 8,  // this bit and those above are the target's
 };
 }  // namespace property
