@@ -8,6 +8,7 @@ subdir('util')
 subdir('format')
 subdir('compiler')
 subdir('gallium')
+subdir('sim')
 subdir('api')
 subdir('tools')
 

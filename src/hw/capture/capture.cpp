@@ -132,7 +132,7 @@ Result<std::optional<CaptureReader::Record>> CaptureReader::read_record() {
     record_offset_ = std::ftell(file_.get());
     RecordHeader header{};
     const size_t got = std::fread(&header, 1, sizeof header, file_.get());
-    if (got == 0 && std::feof(file_.get())) return std::nullopt;
+    if (got == 0 && std::feof(file_.get())) return std::optional<Record>();
     if (header.packed_size > max_record_size) return damaged("a record is over 64 MiB");
     std::vector<std::byte> packed(header.packed_size);
     if (got != sizeof header || std::fread(packed.data(), 1, packed.size(), file_.get()) != packed.size())
@@ -175,7 +175,7 @@ Result<std::optional<Submission>> CaptureReader::next() {
         if (record->payload.size() > chunk_size) return damaged("a chunk is over 64 KiB");
         chunks_.push_back(std::make_shared<const std::vector<std::byte>>(std::move(record->payload)));
     }
-    return std::nullopt;
+    return std::optional<Submission>();
 }
 
 }  // namespace tepui::hw
