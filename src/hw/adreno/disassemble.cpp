@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-#include <charconv>
 #include <vector>
 
 #include "hw/adreno/encoding.h"
@@ -44,13 +42,9 @@ public:
         return value;
     }
 
-    // Six decimals, as Mesa writes them, unless they would lose bits.
-    float real(float value, bool half) override {
-        const std::string customary = fmt::format("{:f}", value);
-        float back = 0;
-        std::from_chars(customary.data(), customary.data() + customary.size(), back);
-        if (half) back = static_cast<float>(static_cast<Float16>(back));
-        out_ += std::bit_cast<uint32_t>(back) == std::bit_cast<uint32_t>(value) ? customary : fmt::format("{}", value);
+    // The fewest digits that give the value back.
+    float real(float value, bool) override {
+        out_ += fmt::format("{:#}", value);
         return value;
     }
 

@@ -343,7 +343,8 @@ private:
         choice("a write mask", write_masks, i_.write_mask);
         n_.text(")");
         place(i_.dst);
-        for (unsigned n = 0; n < (i_.has_offsets ? 2U : info_.sources); ++n) {
+        for (unsigned n = 0; n < 2; ++n) {
+            if (n >= info_.sources && !(n == 1 && i_.has_offsets)) continue;
             comma();
             place(i_.src[n]);
         }
@@ -433,9 +434,17 @@ private:
     }
 
     void descriptor_mode() {
-        if (!n_.optional(".imm", i_.src[0].file == File::immediate)) either(".nonuniform", ".uniform", i_.nonuniform);
+        if (n_.optional(".imm", i_.src[0].file == File::immediate))
+            i_.src[0].file = File::immediate;
+        else
+            either(".nonuniform", ".uniform", i_.nonuniform);
         descriptor_set();
         n_.text(" ");
+    }
+
+    void descriptor() {
+        comma();
+        i_.src[0].file == File::immediate ? number("the descriptor", i_.src[0].value) : place(i_.src[0]);
     }
 
     void sources(std::initializer_list<unsigned> order) {
@@ -527,7 +536,8 @@ private:
         number("the size", i_.count);
         descriptor_mode();
         place(i_.dst);
-        sources({1, 0});
+        sources({1});
+        descriptor();
     }
 
     void load_uniform_constants() {
@@ -536,7 +546,8 @@ private:
         n_.text(".k");
         descriptor_mode();
         n_.text("c[a1.x]");
-        sources({1, 0});
+        sources({1});
+        descriptor();
     }
 
     void image() {
@@ -548,7 +559,7 @@ private:
             sources({1});
             offset();
         }
-        sources({0});
+        descriptor();
     }
 
     void barrier() {
