@@ -116,15 +116,17 @@ Value expand_32(Builder& builder, Op op, std::span<const Value> operands) {
 
 }  // namespace
 
+Value expand_compound(Builder& builder, Op op, std::span<const Value> operands) {
+    const Width width = alu_width(builder.function(), op, operands);
+    builder.exact = true;  // the expansions depend on how each step rounds
+    const Value result = width == Width::b32 ? expand_32(builder, op, operands) : Value::none;
+    return result != Value::none ? result : Generic(builder, width).expand(op, operands.front(), operands.back());
+}
+
 void lower_alu(Function& function) {
-    rewrite(function, [&](Builder& builder, Rewriter& rewriter, const Instr& instr) {
-        if (!info(instr.op).is(OpInfo::compound)) return;
-        const std::span<const Value> operands = rewriter.operands();
-        const Width width = alu_width(function, instr.op, operands);
-        builder.exact = true;  // the expansions depend on how each step rounds
-        Value result = width == Width::b32 ? expand_32(builder, instr.op, operands) : Value::none;
-        if (result == Value::none) result = Generic(builder, width).expand(instr.op, operands.front(), operands.back());
-        rewriter.replace({result});
+    rewrite(function, [](Builder& builder, Rewriter& rewriter, const Instr& instr) {
+        if (info(instr.op).is(OpInfo::compound))
+            rewriter.replace({expand_compound(builder, instr.op, rewriter.operands())});
     });
     remove_dead_code(function);
     check_after("lower_alu", function);

@@ -10,6 +10,7 @@ passes_dep = declare_dependency(
     'hoist.cpp',
     'kernel.cpp',
     'lower_alu.cpp',
+    'lower_for_gpu.cpp',
     'lower_indexing.cpp',
     'lower_locals.cpp',
     'optimize.cpp',

@@ -2,7 +2,7 @@
 // Builder leave folding to simplify().
 #pragma once
 
-#include "compiler/ir/function.h"
+#include "compiler/ir/builder.h"
 
 namespace tepui::passes {
 
@@ -18,6 +18,9 @@ bool unwrap_loops(ir::Function& function);
 bool reassociate(ir::Function& function);
 bool hoist_invariants(ir::Function& function);
 bool sink_into_branches(ir::Function& function);
+
+// What lower_alu makes of one instruction.
+ir::Value expand_compound(ir::Builder& builder, ir::Op op, std::span<const ir::Value> operands);
 
 // Under TEPUI_DEBUG=validate, reports what `pass` has broken.
 void check_after(const char* pass, const ir::Function& function);

@@ -1,0 +1,22 @@
+// What every GPU back end needs done on SSA. It runs on an optimised function, in the place of lower_alu.
+#pragma once
+
+#include <span>
+
+#include "compiler/ir/function.h"
+
+namespace tepui::passes {
+
+// A GPU is taken to have frcp, frsq, fexp2, flog2, fsin, fcos, fmin, fmax, fsat and f2u, and the opcodes that are not
+// compound. But these are expanded unless `native` lists them:
+//
+//     fdiv                        a product with frcp
+//     fpow                        products for a small whole exponent; else fexp2 and flog2, which make 0^0 NaN
+//     udiv, umod, idiv, irem      through frcp, or by umul_high and imul_high if the divisor is constant
+//     umul_high                   four products of 16 bits
+//     any other compound opcode   as lower_alu does
+//
+// flesser and fgreater become fmin and fmax, unless they are exact. Dividing an integer by zero gives any number.
+void lower_for_gpu(ir::Function& function, std::span<const ir::Op> native);
+
+}  // namespace tepui::passes
