@@ -31,3 +31,4 @@ sim_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'node/pr
 sim_install_dir = get_option('libdir') / 'tepui'
 
 subdir('adreno')
+subdir('amd')

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "hw/amd/registers.h"
+#include "sim/reference/texel.h"
 
 namespace tepui::sim::amd {
 
@@ -18,11 +19,12 @@ public:
     ElementFormat(hw::amd::DataFormat data, hw::amd::NumberFormat number);
 
     uint32_t bytes() const { return bytes_; }
-    uint32_t block_size() const { return block_size_; }  // texels along each side of an element: 4 if compressed
+    // Texels along each side of an element: 4 if compressed.
+    uint32_t block_size() const { return texel_.is_compressed() ? 4 : 1; }
     uint32_t components() const { return components_; }
-    uint32_t bits(uint32_t component) const { return bits_[component]; }
+    uint32_t bits(uint32_t component) const { return texel_.bits[component]; }
     hw::amd::NumberFormat number() const { return number_; }
-    bool is_integer() const { return number_ == hw::amd::NumberFormat::uint || number_ == hw::amd::NumberFormat::sint; }
+    bool is_integer() const { return texel_.is_integer(); }
 
     // `x` and `y` choose a texel of a compressed block. sRGB applies to X, Y and Z.
     Components load(const void* element, uint32_t x = 0, uint32_t y = 0) const;
@@ -30,10 +32,13 @@ public:
     void store(const Components& value, void* element, uint32_t mask = 0xf) const;
 
 private:
-    hw::amd::DataFormat data_{};
+    // The commonest formats have a short way. Depth and stencil have their own types, whatever the number format.
+    enum class Kind : uint8_t { general, words, unorm_bytes, depth_stencil };
+
+    TexelFormat texel_;
     hw::amd::NumberFormat number_{};
-    uint8_t bytes_ = 0, block_size_ = 1, components_ = 0;
-    std::array<uint8_t, 4> bits_{};
+    Kind kind_ = Kind::general;
+    uint8_t bytes_ = 0, components_ = 0;
 };
 
 }  // namespace tepui::sim::amd
