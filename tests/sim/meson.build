@@ -1,2 +1,3 @@
 test('sim', executable('sim_test', 'node_test.cpp', 'reference_test.cpp', export_dynamic: true,
                        dependencies: [gtest_dep, sim_node_dep, dependency('libdrm')]))
+subdir('adreno')

@@ -11,6 +11,7 @@ namespace tepui::sim::adreno {
 // What addressing depends on, besides the surface itself.
 struct AddressConfig {
     uint32_t highest_bank_bit = 15;
+    bool eight_channels = false;
     uint32_t window_x = 0, window_y = 0;  // the pixel that comes first in a surface in GMEM
     uint64_t gmem_end = 0;
 };
@@ -51,7 +52,7 @@ private:
     uint32_t element_bytes_ = 0, pixel_bytes_ = 0;
     uint32_t window_x_ = 0, window_y_ = 0;
     uint32_t log2_block_width_ = 0, log2_block_height_ = 0;
-    uint32_t bank_mask_ = 0, bank_shift_ = 0;
+    uint32_t bank_mask_ = 0, bank_shift_ = 0, channel_mask_ = 0;
 };
 
 }  // namespace tepui::sim::adreno

@@ -10,7 +10,6 @@ namespace tepui::sim::adreno {
 namespace {
 
 namespace regs = hw::adreno;
-using Number = ElementFormat::Number;
 
 constexpr uint32_t bindless_stride = 64;
 constexpr float lod_unit = 1.0F / 256;
@@ -44,10 +43,10 @@ uint32_t border_component(const regs::BorderColor& color, const ElementFormat& f
     if (format.number() == Number::floating) return widen_half(half);
     if (format.number() == Number::snorm) {
         const bool narrow = bits == 8 && format.block_size() == 1;
-        return decode_channel(sim::Number::snorm, narrow ? 8 : 16,
+        return decode_channel(Number::snorm, narrow ? 8 : 16,
                               narrow ? field(color.snorm8, 8) : field(color.snorm16, 16));
     }
-    if (format.block_size() > 1 || bits == 16) return decode_channel(sim::Number::unorm, 16, field(color.unorm16, 16));
+    if (format.block_size() > 1 || bits == 16) return decode_channel(Number::unorm, 16, field(color.unorm16, 16));
 
     const uint64_t packed = bits == 24            ? color.z24
                             : bits == 10          ? color.rgb10a2
@@ -57,7 +56,7 @@ uint32_t border_component(const regs::BorderColor& color, const ElementFormat& f
                                                   : color.rgb5a1;
     unsigned low = 0;
     for (unsigned before = 0; before < component; ++before) low += bits ? format.bits(before) : 8;
-    return decode_channel(sim::Number::unorm, format.bits(component), packed >> low & low_bits(format.bits(component)));
+    return decode_channel(Number::unorm, format.bits(component), packed >> low & low_bits(format.bits(component)));
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ public:
 
     const hw::adreno::TextureDescriptor& descriptor() const { return descriptor_; }
     const ElementFormat& format() const { return format_; }
-    bool is_empty() const { return descriptor_.address == 0; }
+    bool is_empty() const { return descriptor_.address == 0 && descriptor_.tile_mode != hw::adreno::TileMode::gmem; }
     bool is_buffer() const { return descriptor_.type == hw::adreno::TextureType::buffer; }
     uint32_t layers() const { return descriptor_.depth * (cube ? 6 : 1); }
     uint32_t samples() const { return 1U << static_cast<unsigned>(descriptor_.samples); }

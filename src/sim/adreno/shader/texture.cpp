@@ -251,8 +251,7 @@ private:
         Lookup result{.position = position(lane), .lod = lod(lane), .offset = offsets(lane)};
         if (i_.is_shadow) {
             const float reference = as_float(first_[axes()][lane]) / divisor(lane);
-            result.reference =
-                texture_->format().number() == ElementFormat::Number::unorm ? saturate(reference) : reference;
+            result.reference = texture_->format().number() == Number::unorm ? saturate(reference) : reference;
         }
         // The layer is truncated: compilers add the half.
         if (i_.is_array && texture_->dimensions < 3) {
