@@ -1,0 +1,192 @@
+#include "gallium/drivers/radeonsi/amdgpu.h"
+
+#include <amdgpu.h>
+#include <amdgpu_drm.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "gallium/drm/node.h"
+
+namespace tepui::radeonsi {
+namespace {
+
+constexpr uint32_t least_drm_minor = 27;  // a submission carries its own list of buffers
+
+// clang-format off
+#define AMDGPU_FUNCTIONS(F) \
+    F(device_initialize) F(device_deinitialize) F(query_info) \
+    F(bo_alloc) F(bo_free) F(bo_export) F(bo_cpu_map) F(bo_va_op_raw) F(va_range_alloc) F(va_range_free) \
+    F(cs_ctx_create) F(cs_ctx_free) F(cs_submit_raw2) F(cs_query_fence_status) F(cs_query_reset_state2)
+// clang-format on
+
+// The library is loaded once a node is found, so that users of the other drivers do not need it. It stays loaded.
+struct Library {
+#define DECLARE(name) decltype(&amdgpu_##name) name;  // NOLINT(bugprone-macro-parentheses)
+    AMDGPU_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+Result<Library> load_library() {
+    void* const handle = dlopen("libdrm_amdgpu.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!handle) return Failure{dlerror()};
+    Library library{};
+#define LOAD(name)                                                                           \
+    library.name = reinterpret_cast<decltype(library.name)>(dlsym(handle, "amdgpu_" #name)); \
+    if (!library.name) return Failure{dlerror()};
+    AMDGPU_FUNCTIONS(LOAD)
+#undef LOAD
+    return library;
+}
+
+Result<void> check(int result, std::string_view what) {
+    if (result != 0) return drm::failure(what, -result);
+    return {};
+}
+
+struct Connection {
+    Library amdgpu;
+    amdgpu_device_handle device = nullptr;
+};
+
+// Freeing the buffer unmaps it from both address spaces.
+struct Bo final : drm::Bo {
+    explicit Bo(const Library& library) : amdgpu(library) {}
+    ~Bo() override {
+        if (buffer) amdgpu.bo_free(buffer);
+        if (range) amdgpu.va_range_free(range);
+    }
+
+    const Library& amdgpu;
+    amdgpu_bo_handle buffer = nullptr;
+    amdgpu_va_handle range = nullptr;
+};
+
+template <class T>
+drm_amdgpu_cs_chunk chunk_of(uint32_t id, const T& data) {
+    return {id, sizeof data / 4, reinterpret_cast<uintptr_t>(&data)};
+}
+
+class Channel final : public drm::Channel {
+public:
+    explicit Channel(const Connection& connection) : amdgpu_(connection.amdgpu), device_(connection.device) {}
+    ~Channel() override {
+        if (context_) amdgpu_.cs_ctx_free(context_);
+    }
+
+    Result<void> open() { return check(amdgpu_.cs_ctx_create(device_, &context_), "cannot create a GPU context"); }
+
+    // The driver's stream is one indirect buffer.
+    Result<uint64_t> submit(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos) override {
+        std::vector<drm_amdgpu_bo_list_entry> entries;
+        entries.reserve(bos.size());
+        for (const drm::BoUse& use : bos) entries.push_back({.bo_handle = use.bo->handle});
+        const drm_amdgpu_bo_list_in list{.operation = ~0U,
+                                         .list_handle = ~0U,
+                                         .bo_number = static_cast<uint32_t>(entries.size()),
+                                         .bo_info_size = sizeof entries[0],
+                                         .bo_info_ptr = reinterpret_cast<uintptr_t>(entries.data())};
+        const drm_amdgpu_cs_chunk_ib buffer{
+            .va_start = commands[0].address, .ib_bytes = 4 * commands[0].dwords, .ip_type = AMDGPU_HW_IP_GFX};
+        drm_amdgpu_cs_chunk chunks[] = {chunk_of(AMDGPU_CHUNK_ID_BO_HANDLES, list),
+                                        chunk_of(AMDGPU_CHUNK_ID_IB, buffer)};
+        uint64_t fence = 0;
+        TRY(check(amdgpu_.cs_submit_raw2(device_, context_, 0, std::size(chunks), chunks, &fence),
+                  "the kernel refused a submission"));
+        return fence;
+    }
+
+    Result<bool> wait(uint64_t fence, uint64_t timeout_ns) override {
+        amdgpu_cs_fence which{.context = context_, .ip_type = AMDGPU_HW_IP_GFX, .fence = fence};
+        uint32_t reached = 0;
+        TRY(check(amdgpu_.cs_query_fence_status(&which, timeout_ns, 0, &reached), "waiting for the GPU failed"));
+        return reached != 0;
+    }
+
+    bool was_reset() override {
+        uint64_t flags = 0;
+        return amdgpu_.cs_query_reset_state2(context_, &flags) != 0 || (flags & AMDGPU_CTX_QUERY2_FLAGS_RESET);
+    }
+
+private:
+    const Library& amdgpu_;
+    amdgpu_device_handle device_;
+    amdgpu_context_handle context_ = nullptr;
+};
+
+class Amdgpu final : public Kernel, Connection {
+public:
+    explicit Amdgpu(const Library& library) : Connection{library} {}
+    ~Amdgpu() override {
+        if (device) amdgpu.device_deinitialize(device);
+    }
+
+    Result<void> open(const Descriptor& node) {
+        uint32_t major = 0, minor = 0;
+        TRY(check(amdgpu.device_initialize(node.get(), &major, &minor, &device), "libdrm_amdgpu cannot start"));
+        if (minor < least_drm_minor)
+            return Failure{
+                fmt::format("the kernel has amdgpu {}.{}, and radeonsi needs 3.{}", major, minor, least_drm_minor)};
+        drm_amdgpu_info_device info{};
+        TRY(check(amdgpu.query_info(device, AMDGPU_INFO_DEV_INFO, sizeof info, &info), "cannot identify the GPU"));
+        gpu_ = {.chip = TRY(find_chip(info.family, info.external_rev, info.device_id)),
+                .shader_engines = info.num_shader_engines,
+                .compute_units = info.cu_active_number,
+                .render_backends = info.num_rb_pipes,
+                .clock_khz = info.gpu_counter_freq};
+        return {};
+    }
+
+    const Gpu& gpu() const override { return gpu_; }
+
+    uint64_t ticks() override {
+        uint64_t now = 0;
+        amdgpu.query_info(device, AMDGPU_INFO_TIMESTAMP, sizeof now, &now);
+        return now;
+    }
+
+    // An APU's carve-out is small and no faster, so all lives in system memory, which the kernel zeroes.
+    Result<std::unique_ptr<drm::Bo>> create_bo(uint64_t size, drm::Heap heap) override {
+        auto bo = std::make_unique<Bo>(amdgpu);
+        bo->size = size;
+        amdgpu_bo_alloc_request request{.alloc_size = size,
+                                        .phys_alignment = Bo::alignment,
+                                        .preferred_heap = AMDGPU_GEM_DOMAIN_GTT,
+                                        .flags = heap == drm::Heap::host ? 0U : AMDGPU_GEM_CREATE_CPU_GTT_USWC};
+        TRY(check(amdgpu.bo_alloc(device, &request, &bo->buffer), "cannot create a buffer"));
+        TRY(check(amdgpu.bo_export(bo->buffer, amdgpu_bo_handle_type_kms, &bo->handle), "cannot name a buffer"));
+        // In the upper half, a vertex buffer's negative offset cannot wrap around.
+        TRY(check(amdgpu.va_range_alloc(device, amdgpu_gpu_va_range_general, size, Bo::alignment, 0, &bo->address,
+                                        &bo->range, AMDGPU_VA_RANGE_HIGH),
+                  "cannot find addresses for a buffer"));
+        const uint64_t access = AMDGPU_VM_PAGE_READABLE |
+                                (heap == drm::Heap::commands ? AMDGPU_VM_PAGE_EXECUTABLE : AMDGPU_VM_PAGE_WRITEABLE);
+        TRY(check(amdgpu.bo_va_op_raw(device, bo->buffer, 0, size, bo->address, access, AMDGPU_VA_OP_MAP),
+                  "cannot map a buffer for the GPU"));
+        void* data = nullptr;
+        TRY(check(amdgpu.bo_cpu_map(bo->buffer, &data), "cannot map a buffer for the CPU"));
+        bo->data = static_cast<std::byte*>(data);
+        return bo;
+    }
+
+    Result<std::shared_ptr<drm::Channel>> open_channel() override {
+        auto channel = std::make_shared<Channel>(static_cast<const Connection&>(*this));
+        TRY(channel->open());
+        return channel;
+    }
+
+private:
+    Gpu gpu_{};
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Kernel>> open_kernel() {
+    const Descriptor node = TRY(drm::open_render_node("amdgpu"));  // the library keeps a copy of it
+    auto kernel = std::make_unique<Amdgpu>(TRY(load_library()));
+    TRY(kernel->open(node));
+    return kernel;
+}
+
+}  // namespace tepui::radeonsi

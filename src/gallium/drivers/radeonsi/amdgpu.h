@@ -1,0 +1,19 @@
+// The amdgpu kernel driver, through libdrm_amdgpu.
+#pragma once
+
+#include "gallium/drivers/radeonsi/chip.h"
+#include "gallium/drm/kernel.h"
+
+namespace tepui::radeonsi {
+
+class Kernel : public drm::Kernel {
+public:
+    virtual const Gpu& gpu() const = 0;
+    // The GPU's clock, or zero if the kernel will not say.
+    virtual uint64_t ticks() = 0;
+};
+
+// Of the first render node that amdgpu drives.
+Result<std::unique_ptr<Kernel>> open_kernel();
+
+}  // namespace tepui::radeonsi

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "gallium/drivers/radeonsi/amdgpu.h"
+#include "gallium/drm/device.h"
+
+namespace tepui::radeonsi {
+
+// A framebuffer has one sample or these, in sixteenths of a pixel from its centre.
+constexpr uint32_t sample_count = 4;
+constexpr int32_t sample_locations[sample_count][2] = {{-2, -6}, {6, -2}, {-6, 2}, {2, 6}};
+
+constexpr uint32_t max_surface_size = 16384;
+constexpr float max_point_size = 2048;
+
+class Device final : public drm::Device {
+public:
+    // `kernel` is `owner`'s.
+    Device(Kernel& kernel, std::unique_ptr<Kernel> owner)
+        : drm::Device(std::move(owner), kernel.gpu().chip.name), kernel_(kernel) {}
+
+    const Gpu& gpu() const { return kernel_.gpu(); }
+
+    std::string name() const override;
+    const pipe::Limits& limits() const override;
+    bool supports(Format format, pipe::Usage usage, uint32_t samples) const override;
+    std::shared_ptr<pipe::Texture> create_texture(const pipe::TextureDesc& desc) override;
+    std::shared_ptr<drm::Texture> create_staging_texture(const pipe::TextureDesc& desc) override;
+    std::shared_ptr<pipe::Program> create_program(ir::Program program) override;
+    std::unique_ptr<pipe::Context> create_context() override;
+    uint64_t timestamp() override { return gpu().nanoseconds(kernel_.ticks()); }
+
+private:
+    Kernel& kernel_;
+};
+
+}  // namespace tepui::radeonsi

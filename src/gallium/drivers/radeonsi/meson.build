@@ -1,0 +1,26 @@
+radeonsi_deps = [drm_dep, aco_dep, hw_amd_dep, dependency('dl'),
+                 dependency('libdrm_amdgpu').partial_dependency(compile_args: true).as_system()]
+radeonsi_dep = declare_dependency(
+  dependencies: radeonsi_deps,
+  link_with: static_library('radeonsi', include_directories: includes, dependencies: radeonsi_deps, sources: [
+    'amdgpu.cpp',
+    'barriers.cpp',
+    'binder.cpp',
+    'chip.cpp',
+    'context.cpp',
+    'descriptors.cpp',
+    'device.cpp',
+    'draw.cpp',
+    'formats.cpp',
+    'keys.cpp',
+    'output_state.cpp',
+    'preamble.cpp',
+    'program.cpp',
+    'queries.cpp',
+    'raster_state.cpp',
+    'shader.cpp',
+    'stream.cpp',
+    'streamout.cpp',
+    'surface.cpp',
+    'targets.cpp',
+  ]))
