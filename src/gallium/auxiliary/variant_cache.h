@@ -1,6 +1,7 @@
 // The machine code of one shader, for each state that it has been drawn with.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -20,18 +21,23 @@ public:
     template <class Make>
     const Variant& find(std::span<const std::byte> key, Make make) {
         const std::string_view bytes(reinterpret_cast<const char*>(key.data()), key.size());
+        if (const Entry* last = last_.load(std::memory_order_acquire); last && last->first == bytes)
+            return *last->second;
         const std::lock_guard lock(mutex_);
         auto found = variants_.find(bytes);
         if (found == variants_.end()) found = variants_.emplace(bytes, make()).first;
+        last_.store(&*found, std::memory_order_release);
         return *found->second;
     }
 
 private:
+    using Entry = std::pair<const std::string, std::unique_ptr<Variant>>;
     struct Hash {
         using is_transparent = void;
         size_t operator()(std::string_view bytes) const { return hash_bytes(bytes.data(), bytes.size()); }
     };
 
+    std::atomic<const Entry*> last_ = nullptr;  // most draws want it again, and take neither the lock nor a hash
     std::mutex mutex_;
     std::unordered_map<std::string, std::unique_ptr<Variant>, Hash, std::equal_to<>> variants_;
 };

@@ -12,6 +12,22 @@ using pipe::Dirty;
 constexpr uint64_t max_transient_bytes = 64 << 20;
 constexpr uint64_t period_chunk_size = 4096;
 
+// Hardware has one size, level and first layer for both planes.
+bool planes_differ(const pipe::Framebuffer& framebuffer) {
+    const auto shape = [](const pipe::Attachment& plane) {
+        const pipe::TextureDesc& desc = plane.texture->desc();
+        return std::array<uint32_t, 5>{desc.width, desc.height, desc.levels, plane.level, plane.first_layer};
+    };
+    return framebuffer.depth.texture && framebuffer.stencil.texture &&
+           shape(framebuffer.depth) != shape(framebuffer.stencil);
+}
+
+void copy_attachment(pipe::Context& context, const pipe::Attachment& to, const pipe::Attachment& from,
+                     const pipe::Framebuffer& area) {
+    context.copy(*to.texture, to.level, {.z = to.first_layer}, *from.texture, from.level,
+                 {.z = from.first_layer, .width = area.width, .height = area.height, .depth = area.layers});
+}
+
 }  // namespace
 
 Context::Context(Device& device)
@@ -31,7 +47,22 @@ uint64_t Context::use(pipe::Buffer& buffer, Use how) {
     return batch_.use(own(buffer).memory, how);
 }
 
+// The pass renders to a copy of the stencil attachment that has the depth attachment's shape.
+void Context::begin_pass_with_stand_in(pipe::RenderPass pass) {
+    pipe::Framebuffer& framebuffer = pass.framebuffer;
+    const pipe::Attachment real = framebuffer.stencil;
+    pipe::TextureDesc desc = framebuffer.depth.texture->desc();
+    desc.format = real.format;
+    framebuffer.stencil = {device_.create_texture(desc), real.format, framebuffer.depth.level,
+                           framebuffer.depth.first_layer};
+    transient_bytes_ += static_cast<Texture&>(*framebuffer.stencil.texture).memory->size;
+    copy_attachment(*this, framebuffer.stencil, real, framebuffer);
+    begin_pass(pass);
+    real_stencil_ = real;
+}
+
 void Context::begin_pass(const pipe::RenderPass& pass) {
+    if (planes_differ(pass.framebuffer)) return begin_pass_with_stand_in(pass);
     framebuffer_ = pass.framebuffer;
     const Aspects left = start_pass(pass);
     in_pass_ = true;
@@ -45,7 +76,13 @@ void Context::begin_pass(const pipe::RenderPass& pass) {
 
 void Context::end_pass(Aspects discard) {
     if (std::exchange(in_pass_, false)) finish_pass(discard);
-    framebuffer_ = {};
+    const pipe::Framebuffer ended = std::exchange(framebuffer_, {});
+    if (!real_stencil_.texture) return;
+    try {
+        copy_attachment(*this, std::exchange(real_stencil_, {}), ended.stencil, ended);
+    } catch (const std::bad_alloc&) {
+        lose_work("a stencil buffer");
+    }
 }
 
 void Context::draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
@@ -85,7 +122,8 @@ void Context::copy(pipe::Texture& to, uint32_t to_level, const pipe::Box& to_box
                    uint32_t from_level, const pipe::Box& from_box) {
     const auto work = [&] { copier_.copy(to, to_level, to_box, from, from_level, from_box); };
     if (!in_pass_) return work();
-    const pipe::RenderPass interrupted{.framebuffer = framebuffer_};
+    pipe::RenderPass interrupted{.framebuffer = framebuffer_};
+    if (real_stencil_.texture) interrupted.framebuffer.stencil = real_stencil_;
     end_pass({});
     try {
         work();

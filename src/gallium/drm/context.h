@@ -45,6 +45,7 @@ public:
     bool is_counting(pipe::QueryType type) const { return counting_ >> static_cast<unsigned>(type) & 1; }
 
 protected:
+    // Depth and stencil have one size, level and first layer, even if they are two textures.
     // Returns the aspects of `pass.clear` that are left to clear(). Any flush may come between this and finish_pass().
     virtual pipe::Aspects start_pass(const pipe::RenderPass& pass) = 0;
     // Later commands must see what the pass rendered.
@@ -79,6 +80,7 @@ private:
     struct Query;
     struct Transfer;
 
+    void begin_pass_with_stand_in(pipe::RenderPass pass);
     void make_room();
     void lose_work(const char* what) noexcept;
 
@@ -99,6 +101,7 @@ private:
     aux::Copier copier_;
 
     pipe::Framebuffer framebuffer_;
+    pipe::Attachment real_stencil_;  // while framebuffer_ has a stand-in
     bool in_pass_ = false;
     const pipe::DrawState* last_state_ = nullptr;
     pipe::Dirty dirty_;
