@@ -1,0 +1,150 @@
+#include "gallium/drivers/freedreno/kernel.h"
+
+#include <drm.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <ctime>
+#include <vector>
+
+#include "gallium/drm/node.h"
+
+namespace tepui::freedreno {
+namespace {
+
+Result<void> call(const Descriptor& node, uint32_t request, void* arguments, std::string_view what) {
+    if (const int error = drm::call(node, request, arguments)) return drm::failure(what, error);
+    return {};
+}
+
+void close_handle(const Descriptor& node, uint32_t handle) {
+    drm_gem_close closed{.handle = handle};
+    drm::call(node, DRM_IOCTL_GEM_CLOSE, &closed);
+}
+
+struct Bo final : drm::Bo {
+    explicit Bo(const Descriptor& owner) : node(owner) {}
+    ~Bo() override {
+        if (data) munmap(data, size);
+        if (handle) close_handle(node, handle);
+    }
+
+    Result<uint64_t> ask(msm::Info info) const {
+        msm::GemInfo question{.handle = handle, .info = info};
+        TRY(call(node, msm::gem_info, &question, "cannot place a buffer"));
+        return question.value;
+    }
+
+    const Descriptor& node;
+};
+
+msm::Deadline deadline_after(uint64_t timeout_ns) {
+    constexpr int64_t second = 1'000'000'000;
+    // The kernel holds the deadline in 63 bits of nanoseconds.
+    const auto timeout = static_cast<int64_t>(std::min(timeout_ns, uint64_t{1} << 62));
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const int64_t nanoseconds = now.tv_nsec + timeout;
+    return {now.tv_sec + nanoseconds / second, nanoseconds % second};
+}
+
+class Queue final : public drm::Channel {
+public:
+    explicit Queue(const Descriptor& node) : node_(node) {}
+    ~Queue() override {
+        if (id_) drm::call(node_, msm::queue_close, &id_);
+    }
+
+    Result<void> open(uint32_t priority) {
+        msm::QueueNew created{.priority = priority};
+        TRY(call(node_, msm::queue_new, &created, "cannot make a submit queue"));
+        id_ = created.id;
+        return {};
+    }
+
+    Result<uint64_t> submit(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos) override {
+        std::vector<msm::SubmitBuffer> buffers;
+        buffers.reserve(bos.size());
+        for (const auto& [bo, written] : bos)
+            buffers.push_back(
+                {msm::SubmitBuffer::read | (written ? msm::SubmitBuffer::write : 0), bo->handle, bo->address});
+        std::vector<msm::SubmitCommand> runs;
+        runs.reserve(commands.size());
+        for (const auto& [bo, address, dwords] : commands) {
+            const auto index = static_cast<uint32_t>(std::ranges::find(bos, bo, &drm::BoUse::bo) - bos.begin());
+            runs.push_back({msm::CommandType::run, index, static_cast<uint32_t>(address - bo->address), 4 * dwords});
+        }
+        msm::Submit submission{.flags = msm::pipe_3d,
+                               .buffer_count = static_cast<uint32_t>(buffers.size()),
+                               .command_count = static_cast<uint32_t>(runs.size()),
+                               .buffers = reinterpret_cast<uintptr_t>(buffers.data()),
+                               .commands = reinterpret_cast<uintptr_t>(runs.data()),
+                               .queue = id_};
+        TRY(call(node_, msm::submit, &submission, "the kernel refused a submission"));
+        return submission.fence;
+    }
+
+    Result<bool> wait(uint64_t fence, uint64_t timeout_ns) override {
+        msm::WaitFence wait{
+            .fence = static_cast<uint32_t>(fence), .deadline = deadline_after(timeout_ns), .queue = id_};
+        const int error = drm::call(node_, msm::wait_fence, &wait);
+        if (error && error != ETIMEDOUT) return drm::failure("cannot wait for the GPU", error);
+        return error == 0;
+    }
+
+    // After a hang the kernel runs the work of other queues again, so only the queue that hung loses any.
+    bool was_reset() override {
+        uint32_t faults = 0;
+        msm::QueueQuery query{.data = reinterpret_cast<uintptr_t>(&faults),
+                              .id = id_,
+                              .param = msm::QueueQuery::faults,
+                              .length = sizeof faults};
+        return drm::call(node_, msm::queue_query, &query) != 0 || faults != 0;
+    }
+
+private:
+    const Descriptor& node_;
+    uint32_t id_ = 0;  // that of the node's own queue, which is never closed
+};
+
+}  // namespace
+
+// Whether the GPU snoops the CPU's caches depends on the system around it, and only an allocation tells.
+Kernel::Kernel(Descriptor node) : node_(std::move(node)) {
+    msm::GemNew probe{.size = 4096, .flags = host_caching_};
+    if (drm::call(node_, msm::gem_new, &probe) == 0) {
+        close_handle(node_, probe.handle);
+    } else {
+        host_caching_ = msm::GemNew::write_combined;
+    }
+}
+
+Result<uint64_t> Kernel::parameter(msm::Param which) const {
+    msm::ParamArgs question{.pipe = msm::pipe_3d, .param = which};
+    TRY(call(node_, msm::get_param, &question, "cannot ask msm about its GPU"));
+    return question.value;
+}
+
+Result<std::unique_ptr<drm::Bo>> Kernel::create_bo(uint64_t size, drm::Heap heap) {
+    auto bo = std::make_unique<Bo>(node_);
+    msm::GemNew created{.size = size, .flags = heap == drm::Heap::host ? host_caching_ : msm::GemNew::write_combined};
+    TRY(call(node_, msm::gem_new, &created, "cannot make a buffer"));
+    bo->handle = created.handle;
+    bo->size = size;
+    bo->address = TRY(bo->ask(msm::Info::address));
+    const auto offset = static_cast<off_t>(TRY(bo->ask(msm::Info::mmap_offset)));
+    void* const data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, node_.get(), offset);
+    if (data == MAP_FAILED) return drm::failure("cannot map a buffer", errno);
+    bo->data = static_cast<std::byte*>(data);
+    return std::unique_ptr<drm::Bo>(std::move(bo));
+}
+
+Result<std::shared_ptr<drm::Channel>> Kernel::open_channel() {
+    auto queue = std::make_shared<Queue>(node_);
+    const uint64_t priorities = TRY(parameter(msm::Param::priorities));
+    TRY(queue->open(priorities / 2));
+    return std::shared_ptr<drm::Channel>(std::move(queue));
+}
+
+}  // namespace tepui::freedreno
