@@ -16,12 +16,10 @@ public:
 private:
     // What else makes registers stale, beside the bits of pipe::Dirty.
     struct Stale {
-        enum : uint32_t {
-            targets = 1 << 16,
-            counters = 1 << 17,  // queries or transform feedback have started or stopped
-            primitive = 1 << 18,
-            shaders = 1 << 19,  // other variants
-        };
+        static constexpr uint32_t targets = 1 << 16;
+        static constexpr uint32_t counters = 1 << 17;  // a query has started or stopped counting
+        static constexpr uint32_t primitive = 1 << 18;
+        static constexpr uint32_t shaders = 1 << 19;  // other variants
     };
 
     pipe::Aspects start_pass(const pipe::RenderPass& pass) override;

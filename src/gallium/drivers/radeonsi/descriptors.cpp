@@ -82,11 +82,11 @@ Descriptor8 describe_image(drm::Context& context, const pipe::TextureView& view,
         .pack();
 }
 
-TextureClamp to_hw(pipe::Wrap wrap) {
+TextureClamp to_hw(pipe::Wrap mode) {
     using enum TextureClamp;
-    constexpr TextureClamp clamps[] = {TextureClamp::wrap,    mirror, clamp_last_texel, clamp_border, clamp_half_border,
-                                       mirror_once_last_texel};
-    return clamps[static_cast<size_t>(wrap)];
+    constexpr TextureClamp clamps[] = {
+        wrap, mirror, clamp_last_texel, clamp_border, clamp_half_border, mirror_once_last_texel};
+    return clamps[static_cast<size_t>(mode)];
 }
 
 // With eight bits of fraction. NaN becomes `low`.

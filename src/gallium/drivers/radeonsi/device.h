@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gallium/drivers/radeonsi/amdgpu.h"
+#include "gallium/drivers/radeonsi/kernel.h"
 #include "gallium/drm/device.h"
 
 namespace tepui::radeonsi {

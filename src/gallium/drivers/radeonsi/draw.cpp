@@ -77,7 +77,7 @@ bool Context::choose_variants(const pipe::DrawState& state, uint32_t stale) {
         changed |= std::exchange(fragment_, variant) != variant;
     }
     const uint32_t vertex_inputs =
-        common_inputs | Dirty::attributes | Dirty::feedback | (program.geometry() ? +Stale::primitive : 0);
+        common_inputs | Dirty::attributes | Dirty::feedback | (program.geometry() ? Stale::primitive : 0);
     if (changed || (stale & vertex_inputs)) {
         const VertexVariant* variant =
             &program.variant(device_, vertex_key(program, state, targets_, fragment_->interface, primitive_));

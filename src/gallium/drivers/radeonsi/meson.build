@@ -3,7 +3,6 @@ radeonsi_deps = [drm_dep, aco_dep, hw_amd_dep, dependency('dl'),
 radeonsi_dep = declare_dependency(
   dependencies: radeonsi_deps,
   link_with: static_library('radeonsi', include_directories: includes, dependencies: radeonsi_deps, sources: [
-    'amdgpu.cpp',
     'barriers.cpp',
     'binder.cpp',
     'chip.cpp',
@@ -12,6 +11,7 @@ radeonsi_dep = declare_dependency(
     'device.cpp',
     'draw.cpp',
     'formats.cpp',
+    'kernel.cpp',
     'keys.cpp',
     'output_state.cpp',
     'preamble.cpp',

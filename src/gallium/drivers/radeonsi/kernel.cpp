@@ -1,4 +1,4 @@
-#include "gallium/drivers/radeonsi/amdgpu.h"
+#include "gallium/drivers/radeonsi/kernel.h"
 
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
