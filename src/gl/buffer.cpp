@@ -127,18 +127,18 @@ void Buffer::unmap(Context& context) {
 
 namespace api {
 
-Status buffer_data(Context& context, GLenum target, GLsizeiptr size, const void* data, GLenum usage) {
+Status buffer_data(Context& context, Subject target, GLsizeiptr size, const void* data, GLenum usage) {
     if (!is_usage(context, usage)) return bad_enum("usage", usage);
     TRY(check_not_negative("the size", size));
-    Buffer& buffer = TRY(bound_buffer(context, target));
+    Buffer& buffer = TRY(subject_buffer(context, target));
     TRY(allocate(context, buffer, size, data));
     buffer.usage = usage;
     buffer.storage_flags = read_write | GL_DYNAMIC_STORAGE_BIT;
     return {};
 }
 
-Status buffer_storage(Context& context, GLenum target, GLsizeiptr size, const void* data, GLbitfield flags) {
-    Buffer& buffer = TRY(bound_buffer(context, target));
+Status buffer_storage(Context& context, Subject target, GLsizeiptr size, const void* data, GLbitfield flags) {
+    Buffer& buffer = TRY(subject_buffer(context, target));
     if (size <= 0) return invalid_value("the size {} is not positive", size);
     if (flags & ~(read_write | persistence | GL_DYNAMIC_STORAGE_BIT | GL_CLIENT_STORAGE_BIT))
         return invalid_value("the flags {:#x} have unknown bits", flags);
@@ -152,8 +152,8 @@ Status buffer_storage(Context& context, GLenum target, GLsizeiptr size, const vo
     return {};
 }
 
-Status buffer_sub_data(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, const void* data) {
-    Buffer& buffer = TRY(bound_buffer(context, target));
+Status buffer_sub_data(Context& context, Subject target, GLintptr offset, GLsizeiptr size, const void* data) {
+    Buffer& buffer = TRY(subject_buffer(context, target));
     const ByteRange range = TRY(buffer.checked_range(offset, size));
     TRY(buffer.check_usable());
     if (buffer.immutable && !(buffer.storage_flags & GL_DYNAMIC_STORAGE_BIT))
@@ -162,8 +162,8 @@ Status buffer_sub_data(Context& context, GLenum target, GLintptr offset, GLsizei
     return {};
 }
 
-Status get_buffer_sub_data(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, void* data) {
-    const Buffer& buffer = TRY(bound_buffer(context, target));
+Status get_buffer_sub_data(Context& context, Subject target, GLintptr offset, GLsizeiptr size, void* data) {
+    const Buffer& buffer = TRY(subject_buffer(context, target));
     const ByteRange range = TRY(buffer.checked_range(offset, size));
     TRY(buffer.check_usable());
     if (range.size && data)
@@ -171,10 +171,10 @@ Status get_buffer_sub_data(Context& context, GLenum target, GLintptr offset, GLs
     return {};
 }
 
-Status copy_buffer_sub_data(Context& context, GLenum read_target, GLenum write_target, GLintptr read_offset,
+Status copy_buffer_sub_data(Context& context, Subject read_target, Subject write_target, GLintptr read_offset,
                             GLintptr write_offset, GLsizeiptr size) {
-    const Buffer& from = TRY(bound_buffer(context, read_target));
-    const Buffer& to = TRY(bound_buffer(context, write_target));
+    const Buffer& from = TRY(subject_buffer(context, read_target));
+    const Buffer& to = TRY(subject_buffer(context, write_target));
     TRY(from.check_usable());
     TRY(to.check_usable());
     TRY(from.checked_range(read_offset, size));
@@ -194,8 +194,8 @@ Status invalidate_buffer_data(Context& context, GLuint name) {
     return invalidate(context, buffer, {0, buffer.size()});
 }
 
-Result<void*> map_buffer_range(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, GLbitfield access) {
-    Buffer& buffer = TRY(bound_buffer(context, target));
+Result<void*> map_buffer_range(Context& context, Subject target, GLintptr offset, GLsizeiptr size, GLbitfield access) {
+    Buffer& buffer = TRY(subject_buffer(context, target));
     const ByteRange range = TRY(buffer.checked_range(offset, size));
     const GLbitfield known =
         read_write | write_hints | GL_MAP_FLUSH_EXPLICIT_BIT | (context.has(need::buffer_storage) ? persistence : 0);
@@ -203,18 +203,18 @@ Result<void*> map_buffer_range(Context& context, GLenum target, GLintptr offset,
     return map(context, buffer, range, access);
 }
 
-Result<void*> map_buffer(Context& context, GLenum target, GLenum access) {
+Result<void*> map_buffer(Context& context, Subject target, GLenum access) {
     if (access != GL_WRITE_ONLY && (context.is_es() || (access != GL_READ_ONLY && access != GL_READ_WRITE)))
         return bad_enum("access", access);
-    Buffer& buffer = TRY(bound_buffer(context, target));
+    Buffer& buffer = TRY(subject_buffer(context, target));
     const GLbitfield bits =
         (access != GL_WRITE_ONLY ? GL_MAP_READ_BIT : 0) | (access != GL_READ_ONLY ? GL_MAP_WRITE_BIT : 0);
     return map(context, buffer, {0, buffer.size()}, bits);
 }
 
 // Every mapping is coherent.
-Status flush_mapped_buffer_range(Context& context, GLenum target, GLintptr offset, GLsizeiptr size) {
-    const Buffer& buffer = TRY(bound_buffer(context, target));
+Status flush_mapped_buffer_range(Context& context, Subject target, GLintptr offset, GLsizeiptr size) {
+    const Buffer& buffer = TRY(subject_buffer(context, target));
     TRY(check_not_negative("the offset", offset));
     TRY(check_not_negative("the size", size));
     if (!(buffer.mapping.access & GL_MAP_FLUSH_EXPLICIT_BIT))
@@ -224,15 +224,15 @@ Status flush_mapped_buffer_range(Context& context, GLenum target, GLintptr offse
     return {};
 }
 
-Result<bool> unmap_buffer(Context& context, GLenum target) {
-    Buffer& buffer = TRY(bound_buffer(context, target));
+Result<bool> unmap_buffer(Context& context, Subject target) {
+    Buffer& buffer = TRY(subject_buffer(context, target));
     if (!buffer.is_mapped()) return invalid_operation("buffer {} is not mapped", buffer.name());
     buffer.unmap(context);
     return true;
 }
 
-Status get_buffer_parameter(Context& context, GLenum target, GLenum name, Output out) {
-    const Buffer& buffer = TRY(bound_buffer(context, target));
+Status get_buffer_parameter(Context& context, Subject target, GLenum name, Output out) {
+    const Buffer& buffer = TRY(subject_buffer(context, target));
     switch (name) {
     case GL_BUFFER_SIZE: return out.put(buffer.size());
     case GL_BUFFER_USAGE: return out.put(buffer.usage);
@@ -247,9 +247,9 @@ Status get_buffer_parameter(Context& context, GLenum target, GLenum name, Output
     }
 }
 
-Status get_buffer_pointerv(Context& context, GLenum target, GLenum name, void** pointer) {
+Status get_buffer_pointerv(Context& context, Subject target, GLenum name, void** pointer) {
     if (name != GL_BUFFER_MAP_POINTER) return bad_enum("buffer pointer", name);
-    const Buffer& buffer = TRY(bound_buffer(context, target));
+    const Buffer& buffer = TRY(subject_buffer(context, target));
     if (pointer) *pointer = buffer.mapping.pointer;
     return {};
 }

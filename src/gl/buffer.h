@@ -75,7 +75,7 @@ struct BufferBindings {
 
 // The object that glBindBuffer would bind: null for 0, made on first use.
 Result<std::shared_ptr<Buffer>> buffer_to_bind(Context& context, GLuint name);
-Result<Buffer&> bound_buffer(Context& context, GLenum target);
+Result<Buffer&> subject_buffer(Context& context, Subject target);
 
 // Nothing for a name that is not a buffer binding.
 std::optional<Value> get_buffer_binding(Context& context, GLenum name);

@@ -51,10 +51,10 @@ struct IndexedTarget {
     uint32_t dirty;
 };
 
-std::array<IndexedTarget, 4> indexed_targets(Context& context) {
+std::array<IndexedTarget, 4> indexed_targets(Context& context, TransformFeedback& object) {
     BufferBindings& bindings = *context.buffers;
     const pipe::Limits& limits = context.limits;
-    const auto feedback = std::span(context.feedback->object->buffers).first(limits.shader.feedback_buffers);
+    const auto feedback = std::span(object.buffers).first(limits.shader.feedback_buffers);
     return {{
         {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE,
          bindings.uniforms, limits.uniform_buffer_alignment, 1, Dirty::buffers},
@@ -67,11 +67,11 @@ std::array<IndexedTarget, 4> indexed_targets(Context& context) {
     }};
 }
 
-Result<IndexedTarget> find_indexed_target(Context& context, GLenum name, GLuint index) {
+Result<IndexedTarget> find_indexed_target(Context& context, TransformFeedback& object, GLenum name, GLuint index) {
     TRY(binding_point(context, name));
-    for (const IndexedTarget& target : indexed_targets(context)) {
+    for (const IndexedTarget& target : indexed_targets(context, object)) {
         if (target.name != name) continue;
-        if (name == GL_TRANSFORM_FEEDBACK_BUFFER && context.feedback->object->is_active())
+        if (name == GL_TRANSFORM_FEEDBACK_BUFFER && object.is_active())
             return invalid_operation("transform feedback is active");
         TRY(check_index("binding point", index, target.points.size()));
         return target;
@@ -87,13 +87,27 @@ Status bind_indexed(Context& context, const IndexedTarget& target, GLuint index,
     return {};
 }
 
+Result<ByteRange> check_range(const IndexedTarget& target, GLintptr offset, GLsizeiptr size) {
+    if (offset < 0 || offset % target.offset_alignment != 0)
+        return invalid_value("the offset {} is negative or not a multiple of {}", offset, target.offset_alignment);
+    if (size <= 0 || size % target.size_alignment != 0)
+        return invalid_value("the size {} is not a positive multiple of {}", size, target.size_alignment);
+    return ByteRange{static_cast<size_t>(offset), static_cast<size_t>(size)};
+}
+
+Result<IndexedTarget> feedback_target(Context& context, GLuint feedback, GLuint index, GLuint buffer) {
+    TransformFeedback& object = TRY(named_feedback(context, feedback));
+    if (buffer && !context.shared->buffers.find(buffer)) return invalid_value("{} is not a buffer", buffer);
+    return find_indexed_target(context, object, GL_TRANSFORM_FEEDBACK_BUFFER, index);
+}
+
 // Deleting unbinds from this context and from the containers that are bound to it, and from nothing else.
 void unbind(Context& context, Buffer& buffer) {
     for (const BufferTarget& target : buffer_targets) {
         std::shared_ptr<Buffer>* binding = find_binding(context, &BufferTarget::name, target.name);
         if (binding && binding->get() == &buffer) *binding = nullptr;
     }
-    for (const IndexedTarget& target : indexed_targets(context))
+    for (const IndexedTarget& target : indexed_targets(context, *context.feedback->object))
         for (IndexedBinding& point : target.points)
             if (point.buffer.get() == &buffer) point = {};
     for (VertexBinding& binding : context.vertices->array->bindings)
@@ -117,9 +131,10 @@ Result<std::shared_ptr<Buffer>> buffer_to_bind(Context& context, GLuint name) {
     return context.shared->buffers.find_or_create(name);
 }
 
-Result<Buffer&> bound_buffer(Context& context, GLenum target) {
-    const std::shared_ptr<Buffer>& buffer = TRY(binding_point(context, target));
-    if (!buffer) return invalid_operation("no buffer is bound to {}", enum_name(target));
+Result<Buffer&> subject_buffer(Context& context, Subject target) {
+    if (target.named) return context.shared->buffers.existing("buffer", target.value);
+    const std::shared_ptr<Buffer>& buffer = TRY(binding_point(context, target.value));
+    if (!buffer) return invalid_operation("no buffer is bound to {}", enum_name(target.value));
     return *buffer;
 }
 
@@ -129,7 +144,7 @@ std::optional<Value> get_buffer_binding(Context& context, GLenum name) {
 }
 
 std::optional<Result<Value>> get_indexed_buffer_binding(Context& context, GLenum name, GLuint index) {
-    for (const IndexedTarget& target : indexed_targets(context)) {
+    for (const IndexedTarget& target : indexed_targets(context, *context.feedback->object)) {
         if (name != target.binding && name != target.start && name != target.size) continue;
         if (!find_binding(context, &BufferTarget::name, target.name)) break;
         TRY(check_index("binding point", index, target.points.size()));
@@ -146,6 +161,10 @@ Status gen_buffers(Context& context, GLsizei count, GLuint* names) {
     return context.shared->buffers.generate(count, names);
 }
 
+Status create_buffers(Context& context, GLsizei count, GLuint* names) {
+    return context.shared->buffers.create(count, names);
+}
+
 Status delete_buffers(Context& context, GLsizei count, const GLuint* names) {
     return context.shared->buffers.remove(count, names, [&](Buffer& buffer) { unbind(context, buffer); });
 }
@@ -159,25 +178,35 @@ Status bind_buffer(Context& context, GLenum target, GLuint name) {
 }
 
 Status bind_buffer_base(Context& context, GLenum target, GLuint index, GLuint name) {
-    return bind_indexed(context, TRY(find_indexed_target(context, target, index)), index, name, {});
+    return bind_indexed(context, TRY(find_indexed_target(context, *context.feedback->object, target, index)), index,
+                        name, {});
 }
 
 Status bind_buffer_range(Context& context, GLenum target_name, GLuint index, GLuint name, GLintptr offset,
                          GLsizeiptr size) {
-    const IndexedTarget target = TRY(find_indexed_target(context, target_name, index));
+    const IndexedTarget target = TRY(find_indexed_target(context, *context.feedback->object, target_name, index));
     if (name == 0) return bind_indexed(context, target, index, 0, {});
-    if (offset < 0 || offset % target.offset_alignment != 0)
-        return invalid_value("the offset {} is negative or not a multiple of {}", offset, target.offset_alignment);
-    if (size <= 0 || size % target.size_alignment != 0)
-        return invalid_value("the size {} is not a positive multiple of {}", size, target.size_alignment);
-    return bind_indexed(context, target, index, name, {static_cast<size_t>(offset), static_cast<size_t>(size)});
+    return bind_indexed(context, target, index, name, TRY(check_range(target, offset, size)));
 }
 
 Status bind_buffer_offset_ext(Context& context, GLenum target, GLuint index, GLuint name, GLintptr offset) {
     if (target != GL_TRANSFORM_FEEDBACK_BUFFER) return bad_enum("target for an offset alone", target);
     if (offset < 0 || offset % 4 != 0) return invalid_value("the offset {} is negative or not a multiple of 4", offset);
-    return bind_indexed(context, TRY(find_indexed_target(context, target, index)), index, name,
-                        {static_cast<size_t>(offset)});
+    return bind_indexed(context, TRY(find_indexed_target(context, *context.feedback->object, target, index)), index,
+                        name, {static_cast<size_t>(offset)});
+}
+
+Status transform_feedback_buffer_base(Context& context, GLuint feedback, GLuint index, GLuint name) {
+    TRY(feedback_target(context, feedback, index, name)).points[index] = {context.shared->buffers.share(name)};
+    return {};
+}
+
+Status transform_feedback_buffer_range(Context& context, GLuint feedback, GLuint index, GLuint name, GLintptr offset,
+                                       GLsizeiptr size) {
+    const IndexedTarget target = TRY(feedback_target(context, feedback, index, name));
+    const ByteRange range = TRY(check_range(target, offset, size));
+    target.points[index] = {context.shared->buffers.share(name), range};
+    return {};
 }
 
 }  // namespace api

@@ -24,7 +24,7 @@ struct EntryPoint {
     uint16_t first_extension;  // in entry_point_extensions(): those that bring it, up to an Ext::none
 
     // For display lists, which record calls.
-    const char* definition;  // its name in namespace api
+    const char* definition;  // its name in namespace api; "direct" for all of ARB_direct_state_access
     bool is_plain;           // it has no result, and no pointer but that of an Input
     uint8_t input_size;      // the bytes of a scalar behind that pointer, or 0 if there is none
     uint8_t input_scalars;   // how many of them the command's name promises, or 0

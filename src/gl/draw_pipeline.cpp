@@ -163,6 +163,7 @@ void DrawPipeline::update_bindings(uint32_t dirty, Executable& executable, Stage
     const link::StageTables& tables = executable.linked.tables[stage];
     if (dirty & Dirty::constants) {
         fill_state_uniforms(context_, target_, executable);
+        fill_subroutine_uniforms(context_, executable, stage);
         bindings.constants = std::span(executable.words).subspan(tables.first_word, tables.word_count);
     }
     if (dirty & Dirty::buffers) bind_buffers(*context_.buffers, executable, tables, bindings);

@@ -23,6 +23,12 @@ Result<uint64_t> find_room(const TransformFeedback& object, const ir::Program& c
     return room;
 }
 
+Result<const IndexedBinding&> named_binding(Context& context, GLuint name, GLuint index) {
+    const TransformFeedback& object = TRY(named_feedback(context, name));
+    TRY(check_index("binding point", index, context.limits.shader.feedback_buffers));
+    return object.buffers[index];
+}
+
 }  // namespace
 
 TransformFeedback::~TransformFeedback() { end(); }
@@ -32,6 +38,11 @@ void TransformFeedback::end() {
     source = nullptr;
     paused = false;
     ended_counter = std::move(counter);
+}
+
+Result<TransformFeedback&> named_feedback(Context& context, GLuint name) {
+    if (name == 0) return *context.feedback->default_object;
+    return context.feedback_names.existing("transform feedback object", name);
 }
 
 Result<uint32_t> captured_vertices(Context& context, GLuint name) {
@@ -48,6 +59,10 @@ namespace api {
 
 Status gen_transform_feedbacks(Context& context, GLsizei count, GLuint* names) {
     return context.feedback_names.generate(count, names);
+}
+
+Status create_transform_feedbacks(Context& context, GLsizei count, GLuint* names) {
+    return context.feedback_names.create(count, names);
 }
 
 Status delete_transform_feedbacks(Context& context, GLsizei count, const GLuint* names) {
@@ -111,6 +126,27 @@ Status resume_transform_feedback(Context& context) {
     object.paused = false;
     context.touch(Dirty::feedback);
     return {};
+}
+
+Status get_transform_feedbackiv(Context& context, GLuint name, GLenum parameter, GLint* value) {
+    const TransformFeedback& object = TRY(named_feedback(context, name));
+    if (parameter != GL_TRANSFORM_FEEDBACK_PAUSED && parameter != GL_TRANSFORM_FEEDBACK_ACTIVE)
+        return bad_enum("parameter of a transform feedback object", parameter);
+    return Output{value, Scalar::i32}.put(parameter == GL_TRANSFORM_FEEDBACK_PAUSED ? object.paused
+                                                                                    : object.is_active());
+}
+
+Status get_transform_feedbacki_v(Context& context, GLuint name, GLenum parameter, GLuint index, GLint* value) {
+    const IndexedBinding& binding = TRY(named_binding(context, name, index));
+    if (parameter != GL_TRANSFORM_FEEDBACK_BUFFER_BINDING) return bad_enum("parameter of a binding", parameter);
+    return Output{value, Scalar::i32}.put(name_of(binding.buffer));
+}
+
+Status get_transform_feedbacki64_v(Context& context, GLuint name, GLenum parameter, GLuint index, GLint64* value) {
+    const ByteRange range = TRY(named_binding(context, name, index)).range;
+    if (parameter != GL_TRANSFORM_FEEDBACK_BUFFER_START && parameter != GL_TRANSFORM_FEEDBACK_BUFFER_SIZE)
+        return bad_enum("parameter of a range", parameter);
+    return Output{value, Scalar::i64}.put(parameter == GL_TRANSFORM_FEEDBACK_BUFFER_START ? range.offset : range.size);
 }
 
 }  // namespace api

@@ -31,6 +31,8 @@ struct FeedbackState {
     std::shared_ptr<TransformFeedback> object = default_object;
 };
 
+// 0 is the default object.
+Result<TransformFeedback&> named_feedback(Context& context, GLuint name);
 // How many vertices the object's last finished capture wrote. It waits for them.
 Result<uint32_t> captured_vertices(Context& context, GLuint name);
 

@@ -17,6 +17,7 @@ constexpr Need atomic_counters{.es = 31, .extension = Ext::ARB_shader_atomic_cou
 constexpr Need images{.es = 31, .extension = Ext::ARB_shader_image_load_store};
 constexpr Need draw_indirect{.es = 31, .extension = Ext::ARB_draw_indirect};
 constexpr Need attribute_bindings{.es = 31, .extension = Ext::ARB_vertex_attrib_binding};
+constexpr Need subroutines{.extension = Ext::ARB_shader_subroutine};
 constexpr Need timers{33, Need::never, Ext::EXT_disjoint_timer_query};
 constexpr Need dual_source{33, Need::never, Ext::EXT_blend_func_extended};
 constexpr Need buffer_storage{.extension = Ext::ARB_buffer_storage, .or_extension = Ext::EXT_buffer_storage};

@@ -22,6 +22,7 @@ struct DrawTarget {
     uint8_t colors = 0;  // a mask of the draw buffers that have an attachment
     // Of those, the ones whose alpha is not what the storage may hold: it is one, or the intensity.
     uint8_t opaque = 0, intensity = 0;
+    uint8_t integers = 0;  // and the ones that hold integers
     uint8_t stencil_bits = 0;
 };
 

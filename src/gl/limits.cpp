@@ -112,6 +112,8 @@ constexpr Limit limit_table[] = {
     LIMIT(GL_MAX_VARYING_VECTORS, need::always, l.shader.varying_components / 4),
     LIMIT(GL_MAX_VARYING_COMPONENTS, need::es3, l.shader.varying_components),
     LIMIT(GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS, need::always, l.shader.combined_textures),
+    LIMIT(GL_MAX_SUBROUTINES, need::subroutines, ir::max_subroutines),
+    LIMIT(GL_MAX_SUBROUTINE_UNIFORM_LOCATIONS, need::subroutines, ir::max_subroutine_locations),
     LIMIT(GL_MAX_UNIFORM_LOCATIONS, explicit_locations, l.shader.uniform_locations),
     LIMIT(GL_MIN_PROGRAM_TEXEL_OFFSET, need::es3, l.shader.min_texel_offset),
     LIMIT(GL_MAX_PROGRAM_TEXEL_OFFSET, need::es3, l.shader.max_texel_offset),

@@ -24,6 +24,7 @@ gl_sources = files(
   'query.cpp',
   'render_state.cpp',
   'shader.cpp',
+  'subroutines.cpp',
   'sync.cpp',
   'type_enums.cpp',
   'uniforms.cpp',

@@ -29,6 +29,12 @@ GLuint name_of(const std::shared_ptr<T>& object) {
     return object ? object->name() : 0;
 }
 
+// What a command works on: the object that is bound to a target or, with direct state access, the one of a name.
+struct Subject {
+    GLuint value = 0;
+    bool named = false;
+};
+
 // A name is free, reserved (by glGen*), or has an object (from its first bind). Zero is never in the table.
 class Names {
 public:
@@ -62,6 +68,20 @@ public:
     std::shared_ptr<T> find_or_create(GLuint name, Args&&... args) {
         if (!object(name)) insert(std::make_shared<T>(name, std::forward<Args>(args)...));
         return share(name);
+    }
+
+    // What direct state access asks of a name.
+    Result<T&> existing(const char* kind, GLuint name) const {
+        if (T* found = find(name)) return *found;
+        return invalid_operation("{} is not the name of a {}", name, kind);
+    }
+
+    // All of glCreate*.
+    template <class... Args>
+    Status create(GLsizei count, GLuint* names, const Args&... args) {
+        TRY(generate(count, names));
+        for (const GLuint name : std::span(names, names ? count : 0)) find_or_create(name, args...);
+        return {};
     }
 
     // All of glDelete*. `unbind(T&)` sees each object before its name goes.

@@ -145,8 +145,8 @@ pipe::Blend make_blend(const RenderState& state, const DrawTarget& target) {
         replace_destination_alpha(blend.targets[i].rgb,
                                   target.opaque >> i & 1 ? pipe::BlendFactor::one : pipe::BlendFactor::dst_color);
     if (target.samples > 1) {
-        blend.alpha_to_coverage = state.alpha_to_coverage;
-        blend.alpha_to_one = state.alpha_to_one;
+        blend.alpha_to_coverage = state.alpha_to_coverage && !(target.integers & 1);
+        blend.alpha_to_one = state.alpha_to_one && !(target.integers & 1);
         blend.sample_shading =
             state.sample_shading && state.min_sample_shading * static_cast<float>(target.samples) > 1;
         blend.sample_mask = make_sample_mask(state, target.samples);

@@ -293,6 +293,7 @@ Status program_binary(Context& context, GLuint name, GLenum format, const void* 
 Status use_program(Context& context, GLuint name) {
     if (context.feedback->object->is_capturing()) return invalid_operation("transform feedback is capturing");
     if (name != 0) TRY(TRY(find_program(context, name)).linked_executable());
+    reset_subroutines(context);
     if (name == context.programs->current.name()) return {};
     context.programs->current = std::static_pointer_cast<Program>(context.shared->shader_objects.share(name));
     context.touch(Dirty::program);

@@ -66,7 +66,7 @@ public:
 };
 
 // The product of one link, and what the application has set in it since.
-struct Executable {
+struct Executable : std::enable_shared_from_this<Executable> {
     explicit Executable(link::Program program);
 
     const link::Program linked;
@@ -108,9 +108,15 @@ public:
     std::string log;
 };
 
+struct SubroutineSelection {
+    std::weak_ptr<const Executable> executable;
+    std::vector<GLuint> indices;  // by location
+};
+
 struct ProgramState {
     Use<Program> current;
     std::shared_ptr<ProgramPipeline> pipeline;  // counts only while there is no current program
+    PerStage<SubroutineSelection> subroutines;
 };
 
 constexpr GLenum program_binary_format = 0x7e90;  // opaque to applications, which ask for it
@@ -121,6 +127,7 @@ struct StageNames {
     GLenum shader;
     GLbitfield bit;
     GLenum referenced_by, block_referenced_by, counters_referenced_by;
+    GLenum subroutines, subroutine_uniforms;  // interfaces
 };
 
 // The stages that GL has so far, whether or not a context does.
@@ -149,6 +156,11 @@ Status check_texture_units(const Stages& stages);
 // Each stage of the executable.
 Stages stages_of(const std::shared_ptr<Executable>& executable);
 PerStage<const link::Program*> linked_programs(const Stages& stages);
+
+// Puts the context's selection into the executable's words.
+void fill_subroutine_uniforms(Context& context, Executable& executable, Stage stage);
+// As any change of the programs in use must.
+void reset_subroutines(Context& context);
 
 // GL_FLOAT_VEC3, GL_SAMPLER_2D and so on; GL_NONE for null.
 GLenum type_enum(const ir::Type* type);

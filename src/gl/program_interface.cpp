@@ -1,20 +1,21 @@
 // What a linked program tells about its resources. The older queries are cases of ARB_program_interface_query's.
 #include <algorithm>
 
+#include "gl/get.h"
 #include "gl/program.h"
 
 namespace tepui::gl {
 namespace {
 
 // Sets of interfaces.
-constexpr uint8_t uniform = 1, uniform_block = 2, counter_buffer = 4, input = 8, output = 16, feedback = 32,
-                  buffer_variable = 64, storage_block = 128;
-constexpr uint8_t buffers = uniform_block | counter_buffer | storage_block, members = uniform | buffer_variable;
-constexpr uint8_t variables = static_cast<uint8_t>(~buffers), named = static_cast<uint8_t>(~counter_buffer);
+constexpr uint16_t uniform = 1, uniform_block = 2, counter_buffer = 4, input = 8, output = 16, feedback = 32,
+                   buffer_variable = 64, storage_block = 128, subroutine = 256, subroutine_uniform = 512;
+constexpr uint16_t buffers = uniform_block | counter_buffer | storage_block, members = uniform | buffer_variable;
+constexpr uint16_t variables = members | input | output | feedback, named = static_cast<uint16_t>(~counter_buffer);
 
 // One list of a program's resources: either variables or blocks.
 struct Interface {
-    uint8_t kind;
+    uint16_t kind;
     std::span<const link::Variable> variables;
     std::span<const link::Block> blocks;
     std::span<const uint32_t> bindings;  // empty where they cannot change
@@ -23,7 +24,7 @@ struct Interface {
     const std::string& name(size_t index) const { return blocks.empty() ? variables[index].name : blocks[index].name; }
 };
 
-Result<Interface> find_interface(const Program& program, GLenum name) {
+Result<Interface> find_interface(const Context& context, const Program& program, GLenum name) {
     const link::Program& linked = program.reflection();
     const auto bindings = [&](std::vector<uint32_t> Executable::* list) {
         return program.linked ? std::span<const uint32_t>(*program.executable.*list) : std::span<const uint32_t>();
@@ -39,12 +40,19 @@ Result<Interface> find_interface(const Program& program, GLenum name) {
         return Interface{uniform_block, {}, linked.uniform_blocks, bindings(&Executable::uniform_bindings)};
     case GL_SHADER_STORAGE_BLOCK:
         return Interface{storage_block, {}, linked.storage_blocks, bindings(&Executable::storage_bindings)};
-    default: return bad_enum("program interface", name);
+    default:
+        for (const StageNames& names : stage_names()) {
+            if (!context.has(need::subroutines)) break;
+            const link::Subroutines& of_stage = linked.subroutines[names.stage];
+            if (name == names.subroutines) return Interface{subroutine, of_stage.functions};
+            if (name == names.subroutine_uniforms) return Interface{subroutine_uniform, of_stage.uniforms};
+        }
+        return bad_enum("program interface", name);
     }
 }
 
 Result<Interface> find_interface(Context& context, GLuint program, GLenum name) {
-    return find_interface(TRY(find_program(context, program)), name);
+    return find_interface(context, TRY(find_program(context, program)), name);
 }
 
 Result<Interface> find_named_interface(Context& context, GLuint program, GLenum name) {
@@ -55,14 +63,14 @@ Result<Interface> find_named_interface(Context& context, GLuint program, GLenum 
 // `older` are the names that glGetActiveUniformsiv, glGetActiveUniformBlockiv and glGetActiveAtomicCounterBufferiv use.
 struct Property {
     GLenum name;
-    uint8_t interfaces;
+    uint16_t interfaces;
     GLenum older[3] = {};
 };
 
 constexpr Property properties[] = {
     {GL_NAME_LENGTH, named, {GL_UNIFORM_NAME_LENGTH, GL_UNIFORM_BLOCK_NAME_LENGTH}},
     {GL_TYPE, variables, {GL_UNIFORM_TYPE}},
-    {GL_ARRAY_SIZE, variables, {GL_UNIFORM_SIZE}},
+    {GL_ARRAY_SIZE, variables | subroutine_uniform, {GL_UNIFORM_SIZE}},
     {GL_OFFSET, members, {GL_UNIFORM_OFFSET}},
     {GL_BLOCK_INDEX, members, {GL_UNIFORM_BLOCK_INDEX}},
     {GL_ARRAY_STRIDE, members, {GL_UNIFORM_ARRAY_STRIDE}},
@@ -71,7 +79,9 @@ constexpr Property properties[] = {
     {GL_ATOMIC_COUNTER_BUFFER_INDEX, uniform, {GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX}},
     {GL_TOP_LEVEL_ARRAY_SIZE, buffer_variable},
     {GL_TOP_LEVEL_ARRAY_STRIDE, buffer_variable},
-    {GL_LOCATION, uniform | input | output},
+    {GL_LOCATION, uniform | input | output | subroutine_uniform},
+    {GL_NUM_COMPATIBLE_SUBROUTINES, subroutine_uniform},
+    {GL_COMPATIBLE_SUBROUTINES, subroutine_uniform},
     {GL_LOCATION_INDEX, output},
     {GL_BUFFER_BINDING, buffers, {0, GL_UNIFORM_BLOCK_BINDING, GL_ATOMIC_COUNTER_BUFFER_BINDING}},
     {GL_BUFFER_DATA_SIZE, buffers, {0, GL_UNIFORM_BLOCK_DATA_SIZE, GL_ATOMIC_COUNTER_BUFFER_DATA_SIZE}},
@@ -95,13 +105,13 @@ Result<GLenum> modern_name(const Interface& interface, GLenum older) {
 }
 
 Status check_property(const Context& context, const Interface& interface, GLenum name) {
-    uint8_t interfaces = 0;
+    uint16_t interfaces = 0;
     for (const Property& property : properties)
         if (property.name == name) interfaces = property.interfaces;
     // The desktop's extensions let one ask about every stage, even those that no shader can be made for.
     for (const StageNames& names : stage_names())
         if (names.referenced_by == name && (context.has(names.need) || context.is_desktop()))
-            interfaces = static_cast<uint8_t>(~feedback);
+            interfaces = (variables | buffers) & ~feedback;
     if (!interfaces) return bad_enum("property", name);
     if (!(interfaces & interface.kind)) return invalid_operation("that interface has no {}", enum_name(name));
     return {};
@@ -125,6 +135,7 @@ int64_t variable_property(const link::Variable& variable, GLenum name) {
     case GL_TOP_LEVEL_ARRAY_STRIDE: return variable.top_level_array_stride;
     case GL_LOCATION: return variable.location;
     case GL_LOCATION_INDEX: return variable.index;
+    case GL_NUM_COMPATIBLE_SUBROUTINES: return std::ssize(variable.compatible);
     default: return is_referenced(variable.referenced_by, name);
     }
 }
@@ -143,8 +154,9 @@ Status append_property(const Context& context, const Interface& interface, GLuin
                        std::vector<GLint>& values) {
     TRY(check_index("resource", index, interface.size()));
     TRY(check_property(context, interface, name));
-    if (name == GL_ACTIVE_VARIABLES) {
-        const std::vector<uint32_t>& list = interface.blocks[index].variables;
+    if (name == GL_ACTIVE_VARIABLES || name == GL_COMPATIBLE_SUBROUTINES) {
+        const std::vector<uint32_t>& list =
+            name == GL_ACTIVE_VARIABLES ? interface.blocks[index].variables : interface.variables[index].compatible;
         values.insert(values.end(), list.begin(), list.end());
     } else if (name == GL_NAME_LENGTH) {
         values.push_back(static_cast<GLint>(query_length(interface.name(index))));
@@ -199,6 +211,10 @@ GLint location_in(std::span<const link::Variable> list, const GLchar* name) {
     return name ? link::interface_location(list, name) : -1;
 }
 
+Result<const StageNames&> names_of_type(const Context& context, GLenum type) {
+    return *std::ranges::find(stage_names(), TRY(stage_of_shader_type(context, type)), &StageNames::stage);
+}
+
 }  // namespace
 
 namespace api {
@@ -208,7 +224,7 @@ Status get_program_interface(Context& context, GLuint program, GLenum interface_
     const auto unsuitable = [&](const char* what, GLenum value) {
         return context.is_es() ? bad_enum(what, value) : invalid_operation("{} is not a {}", enum_name(value), what);
     };
-    const Result<Interface> found = find_interface(TRY(find_program(context, program)), interface_name);
+    const Result<Interface> found = find_interface(context, TRY(find_program(context, program)), interface_name);
     if (!found) return unsuitable("program interface", interface_name);
     const Interface& interface = *found;
     size_t most = 0;
@@ -221,6 +237,11 @@ Status get_program_interface(Context& context, GLuint program, GLenum interface_
     case GL_MAX_NUM_ACTIVE_VARIABLES:
         TRY(check_property(context, interface, GL_NUM_ACTIVE_VARIABLES));
         for (const link::Block& block : interface.blocks) most = std::max(most, block.variables.size());
+        return out.put(most);
+    case GL_MAX_NUM_COMPATIBLE_SUBROUTINES:
+        if (context.is_es()) return bad_enum("parameter of an interface", name);
+        TRY(check_property(context, interface, GL_NUM_COMPATIBLE_SUBROUTINES));
+        for (const link::Variable& variable : interface.variables) most = std::max(most, variable.compatible.size());
         return out.put(most);
     default: return unsuitable("parameter of this interface", name);
     }
@@ -255,7 +276,10 @@ Result<GLint> get_program_resource_location(Context& context, GLuint program, GL
     case GL_UNIFORM: return name ? link::uniform_location(linked, name) : -1;
     case GL_PROGRAM_INPUT: return location_in(linked.inputs, name);
     case GL_PROGRAM_OUTPUT: return location_in(linked.outputs, name);
-    default: return bad_enum("interface with locations", interface);
+    default:
+        const Interface found = TRY(find_interface(context, program, interface));
+        if (found.kind != subroutine_uniform) return bad_enum("interface with locations", interface);
+        return location_in(found.variables, name);
     }
 }
 
@@ -339,6 +363,54 @@ Status get_active_uniform_blockiv(Context& context, GLuint program, GLuint index
 
 Status get_active_atomic_counter_bufferiv(Context& context, GLuint program, GLuint index, GLenum name, GLint* out) {
     return get_older_property(context, program, GL_ATOMIC_COUNTER_BUFFER, {&index, 1}, name, out);
+}
+
+Result<GLint> get_subroutine_uniform_location(Context& context, GLuint program, GLenum type, const GLchar* name) {
+    return get_program_resource_location(context, program, TRY(names_of_type(context, type)).subroutine_uniforms, name);
+}
+
+Result<GLuint> get_subroutine_index(Context& context, GLuint program, GLenum type, const GLchar* name) {
+    return get_program_resource_index(context, program, TRY(names_of_type(context, type)).subroutines, name);
+}
+
+Status get_active_subroutine_name(Context& context, GLuint program, GLenum type, GLuint index, GLsizei capacity,
+                                  GLsizei* length, GLchar* name) {
+    const GLenum interface = TRY(names_of_type(context, type)).subroutines;
+    return get_program_resource_name(context, program, interface, index, capacity, length, name);
+}
+
+Status get_active_subroutine_uniform_name(Context& context, GLuint program, GLenum type, GLuint index, GLsizei capacity,
+                                          GLsizei* length, GLchar* name) {
+    const GLenum interface = TRY(names_of_type(context, type)).subroutine_uniforms;
+    return get_program_resource_name(context, program, interface, index, capacity, length, name);
+}
+
+Status get_active_subroutine_uniformiv(Context& context, GLuint program, GLenum type, GLuint index, GLenum name,
+                                       GLint* out) {
+    const GLenum interface = TRY(names_of_type(context, type)).subroutine_uniforms;
+    GLenum property = name;
+    if (name == GL_UNIFORM_SIZE || name == GL_UNIFORM_NAME_LENGTH) {
+        property = name == GL_UNIFORM_SIZE ? GL_ARRAY_SIZE : GL_NAME_LENGTH;
+    } else if (name != GL_NUM_COMPATIBLE_SUBROUTINES && name != GL_COMPATIBLE_SUBROUTINES) {
+        return bad_enum("parameter of a subroutine uniform", name);
+    }
+    return get_program_resourceiv(context, program, interface, index, 1, &property, INT32_MAX, nullptr, out);
+}
+
+Status get_program_stage(Context& context, GLuint program, GLenum type, GLenum name, Output out) {
+    const StageNames& names = TRY(names_of_type(context, type));
+    const auto ask = [&](GLenum interface, GLenum what) {
+        return get_program_interface(context, program, interface, what, out);
+    };
+    switch (name) {
+    case GL_ACTIVE_SUBROUTINES: return ask(names.subroutines, GL_ACTIVE_RESOURCES);
+    case GL_ACTIVE_SUBROUTINE_MAX_LENGTH: return ask(names.subroutines, GL_MAX_NAME_LENGTH);
+    case GL_ACTIVE_SUBROUTINE_UNIFORMS: return ask(names.subroutine_uniforms, GL_ACTIVE_RESOURCES);
+    case GL_ACTIVE_SUBROUTINE_UNIFORM_MAX_LENGTH: return ask(names.subroutine_uniforms, GL_MAX_NAME_LENGTH);
+    case GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS:
+        return out.put(TRY(find_linked(context, program)).subroutines[names.stage].locations);
+    default: return bad_enum("parameter of a stage", name);
+    }
 }
 
 }  // namespace api

@@ -103,6 +103,10 @@ Status gen_program_pipelines(Context& context, GLsizei count, GLuint* names) {
     return context.pipeline_names.generate(count, names);
 }
 
+Status create_program_pipelines(Context& context, GLsizei count, GLuint* names) {
+    return context.pipeline_names.create(count, names);
+}
+
 Status delete_program_pipelines(Context& context, GLsizei count, const GLuint* names) {
     return context.pipeline_names.remove(count, names, [&](ProgramPipeline& pipeline) {
         if (context.programs->pipeline.get() != &pipeline) return;
@@ -116,6 +120,7 @@ GLboolean is_program_pipeline(Context& context, GLuint name) { return context.pi
 Status bind_program_pipeline(Context& context, GLuint name) {
     if (context.feedback->object->is_capturing()) return invalid_operation("transform feedback is capturing");
     context.programs->pipeline = name ? TRY(find_pipeline(context, name)) : nullptr;
+    if (!context.programs->current) reset_subroutines(context);
     context.touch(Dirty::program);
     return {};
 }
@@ -135,6 +140,7 @@ Status use_program_stages(Context& context, GLuint pipeline_name, GLbitfield bit
         if (bits & names.bit)
             pipeline->programs[names.stage] =
                 program && program->reflection().has(names.stage) ? program : Use<Program>();
+    if (pipeline == context.programs->pipeline && !context.programs->current) reset_subroutines(context);
     context.touch(Dirty::program);
     return {};
 }

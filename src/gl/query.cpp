@@ -72,6 +72,10 @@ Status gen_queries(Context& context, GLsizei count, GLuint* names) {
     return context.query_names.generate(count, names);
 }
 
+Status create_queries(Context& context, GLenum target, GLsizei count, GLuint* names) {
+    return context.query_names.create(count, names, TRY(find_target(context, target)).name);
+}
+
 Status delete_queries(Context& context, GLsizei count, const GLuint* names) {
     return context.query_names.remove(count, names, [&](Query& query) {
         for (std::shared_ptr<Query>& active : context.queries->active)
@@ -113,11 +117,14 @@ Status get_query(Context& context, GLenum target_name, GLenum name, Output out) 
 }
 
 Status get_query_object(Context& context, GLuint name, GLenum parameter, Output out) {
+    if (parameter == GL_QUERY_TARGET && context.has(Ext::ARB_direct_state_access))
+        return out.put(TRY(context.query_names.existing("query", name)).target);
     if (parameter != GL_QUERY_RESULT && parameter != GL_QUERY_RESULT_AVAILABLE)
         return bad_enum("parameter of a query", parameter);
     if (context.lost) return out.put(parameter == GL_QUERY_RESULT_AVAILABLE);
     const Query* query = context.query_names.find(name);
-    if (!query || !query->counter) return invalid_operation("{} is not a query that has been used", name);
+    if (!query) return invalid_operation("{} is not a query that has been used", name);
+    if (!query->counter) return out.put(parameter == GL_QUERY_RESULT_AVAILABLE);  // as glCreateQueries leaves it
     if (query->active) return invalid_operation("query {} is active", name);
 
     const std::optional<uint64_t> result = context.pipe->query_result(*query->counter, parameter == GL_QUERY_RESULT);

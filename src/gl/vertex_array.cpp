@@ -68,9 +68,19 @@ Status check_stride(const Context& context, GLsizei stride) {
     return {};
 }
 
+Result<VertexArray&> named_array(Context& context, GLuint name) {
+    if (name == 0 && context.is_compatibility()) return *context.vertices->default_array;
+    return context.vertex_array_names.existing("vertex array", name);
+}
+
+Result<VertexArray&> subject_array(Context& context, Subject which) {
+    if (which.named) return named_array(context, which.value);
+    return *context.vertices->array;
+}
+
 // The core profile has no default vertex array, and ES keeps it from the commands of separate bindings.
-Result<VertexArray&> array_to_change(Context& context, bool separate_binding = false) {
-    VertexArray& array = *context.vertices->array;
+Result<VertexArray&> array_to_change(Context& context, Subject which = {}, bool separate_binding = false) {
+    VertexArray& array = TRY(subject_array(context, which));
     if (array.name() == 0 && (context.is_core() || (separate_binding && context.is_es())))
         return invalid_operation("no vertex array object is bound");
     context.touch(Dirty::attributes);
@@ -84,8 +94,9 @@ Status set_generic_pointer(Context& context, GLuint index, GLint size, GLenum ty
                                  pointer);
 }
 
-Status set_format(Context& context, GLuint index, GLint size, GLenum type, VertexConversion conversion, GLuint offset) {
-    VertexArray& array = TRY(array_to_change(context, true));
+Status set_format(Context& context, Subject which, GLuint index, GLint size, GLenum type, VertexConversion conversion,
+                  GLuint offset) {
+    VertexArray& array = TRY(array_to_change(context, which, true));
     TRY(check_attribute(context, index));
     if (offset > max_relative_offset)
         return invalid_value("the offset {} is more than {}", offset, max_relative_offset);
@@ -94,9 +105,16 @@ Status set_format(Context& context, GLuint index, GLint size, GLenum type, Verte
     return {};
 }
 
-Status enable_generic(Context& context, GLuint index, bool enabled) {
+void set_enabled(Context& context, VertexArray& array, uint32_t attribute, bool enabled) {
+    if ((array.enabled >> attribute & 1) == enabled) return;
+    array.enabled ^= 1U << attribute;
+    context.touch(Dirty::attributes);
+}
+
+Status enable_generic(Context& context, Subject which, GLuint index, bool enabled) {
+    VertexArray& array = TRY(subject_array(context, which));
     TRY(check_attribute(context, index));
-    enable_attribute(context, index, enabled);
+    set_enabled(context, array, index, enabled);
     return {};
 }
 
@@ -106,6 +124,27 @@ Status put_current_value(const CurrentValue& value, Output out) {
         return out.put(std::bit_cast<std::array<float, 4>>(value.bits));
     if (value.kind == ir::ScalarKind::unsigned_integer) return out.put(value.bits);
     return out.put(std::bit_cast<std::array<int32_t, 4>>(value.bits));
+}
+
+Status get_attribute(const Context& context, const VertexArray& array, GLuint index, GLenum name, Output out) {
+    TRY(check_attribute(context, index));
+    const VertexAttribute& attribute = array.attributes[index];
+    const VertexBinding& binding = array.bindings[attribute.binding];
+    switch (name) {
+    case GL_VERTEX_ATTRIB_ARRAY_ENABLED: return out.put(array.enabled >> index & 1);
+    case GL_VERTEX_ATTRIB_ARRAY_SIZE: return out.put(attribute.format.size);
+    case GL_VERTEX_ATTRIB_ARRAY_STRIDE: return out.put(attribute.stride);
+    case GL_VERTEX_ATTRIB_ARRAY_TYPE: return out.put(attribute.format.type);
+    case GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: return out.put(attribute.format.normalized);
+    case GL_VERTEX_ATTRIB_ARRAY_INTEGER: return out.put(attribute.format.fetch.conversion == VertexConversion::integer);
+    case GL_VERTEX_ATTRIB_ARRAY_DIVISOR: return out.put(binding.divisor);
+    case GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: return out.put(name_of(binding.buffer));
+    case GL_VERTEX_ATTRIB_BINDING:
+    case GL_VERTEX_ATTRIB_RELATIVE_OFFSET:
+        if (!context.has(need::attribute_bindings)) break;
+        return out.put(name == GL_VERTEX_ATTRIB_BINDING ? attribute.binding : attribute.relative_offset);
+    }
+    return bad_enum("attribute parameter", name);
 }
 
 }  // namespace
@@ -151,16 +190,17 @@ Status set_attribute_pointer(Context& context, uint32_t attribute, const Attribu
 }
 
 void enable_attribute(Context& context, uint32_t attribute, bool enabled) {
-    uint32_t& mask = context.vertices->array->enabled;
-    if ((mask >> attribute & 1) == enabled) return;
-    mask ^= 1U << attribute;
-    context.touch(Dirty::attributes);
+    set_enabled(context, *context.vertices->array, attribute, enabled);
 }
 
 namespace api {
 
 Status gen_vertex_arrays(Context& context, GLsizei count, GLuint* names) {
     return context.vertex_array_names.generate(count, names);
+}
+
+Status create_vertex_arrays(Context& context, GLsizei count, GLuint* names) {
+    return context.vertex_array_names.create(count, names);
 }
 
 Status bind_vertex_array(Context& context, GLuint name) {
@@ -184,9 +224,13 @@ Status delete_vertex_arrays(Context& context, GLsizei count, const GLuint* names
 
 GLboolean is_vertex_array(Context& context, GLuint name) { return context.vertex_array_names.find(name) != nullptr; }
 
-Status enable_vertex_attrib_array(Context& context, GLuint index) { return enable_generic(context, index, true); }
+Status enable_vertex_attrib_array(Context& context, Subject which, GLuint index) {
+    return enable_generic(context, which, index, true);
+}
 
-Status disable_vertex_attrib_array(Context& context, GLuint index) { return enable_generic(context, index, false); }
+Status disable_vertex_attrib_array(Context& context, Subject which, GLuint index) {
+    return enable_generic(context, which, index, false);
+}
 
 Status vertex_attrib_pointer(Context& context, GLuint index, GLint size, GLenum type, GLboolean normalized,
                              GLsizei stride, const void* pointer) {
@@ -207,25 +251,25 @@ Status vertex_attrib_divisor(Context& context, GLuint index, GLuint divisor) {
     return {};
 }
 
-Status vertex_attrib_format(Context& context, GLuint index, GLint size, GLenum type, GLboolean normalized,
-                            GLuint offset) {
-    return set_format(context, index, size, type, float_conversion(normalized), offset);
+Status vertex_attrib_format(Context& context, Subject which, GLuint index, GLint size, GLenum type,
+                            GLboolean normalized, GLuint offset) {
+    return set_format(context, which, index, size, type, float_conversion(normalized), offset);
 }
 
-Status vertex_attrib_i_format(Context& context, GLuint index, GLint size, GLenum type, GLuint offset) {
-    return set_format(context, index, size, type, VertexConversion::integer, offset);
+Status vertex_attrib_i_format(Context& context, Subject which, GLuint index, GLint size, GLenum type, GLuint offset) {
+    return set_format(context, which, index, size, type, VertexConversion::integer, offset);
 }
 
-Status vertex_attrib_binding(Context& context, GLuint index, GLuint binding) {
-    VertexArray& array = TRY(array_to_change(context, true));
+Status vertex_attrib_binding(Context& context, Subject which, GLuint index, GLuint binding) {
+    VertexArray& array = TRY(array_to_change(context, which, true));
     TRY(check_attribute(context, index));
     TRY(check_binding(context, binding));
     array.attributes[index].binding = binding;
     return {};
 }
 
-Status bind_vertex_buffer(Context& context, GLuint index, GLuint name, GLintptr offset, GLsizei stride) {
-    VertexArray& array = TRY(array_to_change(context, true));
+Status bind_vertex_buffer(Context& context, Subject which, GLuint index, GLuint name, GLintptr offset, GLsizei stride) {
+    VertexArray& array = TRY(array_to_change(context, which, true));
     TRY(check_binding(context, index));
     TRY(check_not_negative("the offset", offset));
     TRY(check_stride(context, stride));
@@ -235,36 +279,18 @@ Status bind_vertex_buffer(Context& context, GLuint index, GLuint name, GLintptr 
     return {};
 }
 
-Status vertex_binding_divisor(Context& context, GLuint index, GLuint divisor) {
-    VertexArray& array = TRY(array_to_change(context, true));
+Status vertex_binding_divisor(Context& context, Subject which, GLuint index, GLuint divisor) {
+    VertexArray& array = TRY(array_to_change(context, which, true));
     TRY(check_binding(context, index));
     array.bindings[index].divisor = divisor;
     return {};
 }
 
 Status get_vertex_attrib(Context& context, GLuint index, GLenum name, Output out) {
+    if (name != GL_CURRENT_VERTEX_ATTRIB) return get_attribute(context, *context.vertices->array, index, name, out);
     TRY(check_attribute(context, index));
-    const VertexArray& array = *context.vertices->array;
-    const VertexAttribute& attribute = array.attributes[index];
-    const VertexBinding& binding = array.bindings[attribute.binding];
-    switch (name) {
-    case GL_VERTEX_ATTRIB_ARRAY_ENABLED: return out.put(array.enabled >> index & 1);
-    case GL_VERTEX_ATTRIB_ARRAY_SIZE: return out.put(attribute.format.size);
-    case GL_VERTEX_ATTRIB_ARRAY_STRIDE: return out.put(attribute.stride);
-    case GL_VERTEX_ATTRIB_ARRAY_TYPE: return out.put(attribute.format.type);
-    case GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: return out.put(attribute.format.normalized);
-    case GL_VERTEX_ATTRIB_ARRAY_INTEGER: return out.put(attribute.format.fetch.conversion == VertexConversion::integer);
-    case GL_VERTEX_ATTRIB_ARRAY_DIVISOR: return out.put(binding.divisor);
-    case GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: return out.put(name_of(binding.buffer));
-    case GL_VERTEX_ATTRIB_BINDING:
-    case GL_VERTEX_ATTRIB_RELATIVE_OFFSET:
-        if (!context.has(need::attribute_bindings)) break;
-        return out.put(name == GL_VERTEX_ATTRIB_BINDING ? attribute.binding : attribute.relative_offset);
-    case GL_CURRENT_VERTEX_ATTRIB:
-        if (index == 0 && context.is_compatibility()) return invalid_operation("attribute 0 has no current value");
-        return put_current_value(context.vertices->current[index], out);
-    }
-    return bad_enum("attribute parameter", name);
+    if (index == 0 && context.is_compatibility()) return invalid_operation("attribute 0 has no current value");
+    return put_current_value(context.vertices->current[index], out);
 }
 
 Status get_vertex_attrib_pointerv(Context& context, GLuint index, GLenum name, void** pointer) {
@@ -272,6 +298,30 @@ Status get_vertex_attrib_pointerv(Context& context, GLuint index, GLenum name, v
     if (name != GL_VERTEX_ATTRIB_ARRAY_POINTER) return bad_enum("attribute pointer", name);
     if (pointer) *pointer = const_cast<void*>(context.vertices->array->attributes[index].pointer);
     return {};
+}
+
+Status vertex_array_element_buffer(Context& context, GLuint name, GLuint buffer) {
+    VertexArray& array = TRY(named_array(context, name));
+    if (buffer) TRY(context.shared->buffers.existing("buffer", buffer));
+    array.elements = context.shared->buffers.share(buffer);
+    return {};
+}
+
+Status get_vertex_arrayiv(Context& context, GLuint name, GLenum parameter, GLint* value) {
+    const VertexArray& array = TRY(named_array(context, name));
+    if (parameter != GL_ELEMENT_ARRAY_BUFFER_BINDING) return bad_enum("parameter of a vertex array", parameter);
+    return Output{value, Scalar::i32}.put(name_of(array.elements));
+}
+
+Status get_vertex_array_indexediv(Context& context, GLuint name, GLuint index, GLenum parameter, GLint* value) {
+    return get_attribute(context, TRY(named_array(context, name)), index, parameter, {value, Scalar::i32});
+}
+
+Status get_vertex_array_indexed_64iv(Context& context, GLuint name, GLuint index, GLenum parameter, GLint64* value) {
+    const VertexArray& array = TRY(named_array(context, name));
+    if (parameter != GL_VERTEX_BINDING_OFFSET) return bad_enum("parameter of a binding", parameter);
+    TRY(check_binding(context, index));
+    return Output{value, Scalar::i64}.put(array.bindings[index].offset);
 }
 
 }  // namespace api

@@ -1,6 +1,7 @@
 api_test_deps = [gtest_dep, egl_headers_dep, dependency('egl'), dependency('opengl')]
 api_test_sources = files(
   'context_test.cpp',
+  'desktop_test.cpp',
   'draw_test.cpp',
   'egl_test.cpp',
   'fixture.cpp',

@@ -33,6 +33,7 @@ void build_unit(Unit& unit, Source& source, const Options& options, Diagnostics&
     warn_of_extensions(context, preprocessed.tokens);
     set_initial_precisions(context);
     Parser(context, preprocessed.tokens.data()).translation_unit();
+    finish_subroutines(context);
     check_recursion(context);
     check_fragment_writes(context);
     size_block_members(context);

@@ -29,6 +29,7 @@ namespace tepui::glsl {
     X(ARB_shader_image_load_store, 130, 0, 0)            \
     X(ARB_shader_image_size, 110, 0, 0)                  \
     X(ARB_shader_storage_buffer_object, 110, 0, 0)       \
+    X(ARB_shader_subroutine, 110, 0, 0)                  \
     X(ARB_shader_texture_lod, 110, 0, 0)                 \
     X(ARB_shading_language_420pack, 110, 0, 0)           \
     X(ARB_shading_language_packing, 110, 0, 0)           \

@@ -61,6 +61,7 @@ Builtin builtin_named(std::string_view name);
 enum class Demand : uint8_t { none, constant, texel_offset, gather_offset, component, memory, interpolant };
 
 struct Constant;
+struct Signature;
 
 // An interface block is one variable, of block type or an array of it, whose members are reached through Field. Its
 // name is the instance name, and empty if there is none. gl_Position and its like are variables of their own.
@@ -79,6 +80,7 @@ struct Variable {
     uint32_t id = 0;                  // dense within the unit, below Unit::variable_count
     int32_t max_index = -1;           // the highest constant index of the outermost array
     const Constant* value = nullptr;  // of a const variable, or the initialiser of a uniform or a global if constant
+    const Signature* subroutine_type = nullptr;  // of a subroutine uniform
 };
 
 // A node of the tree: switch on `kind`, then take node->as<Swizzle>().
@@ -195,8 +197,6 @@ struct Sequence : Expr {
     Exprs operands;
 };
 
-struct Signature;
-
 // The argument of an `out` or `inout` parameter is a VariableRef to a temporary of its own, so it can be bound without
 // a copy. That of a reference parameter is a dereference, or a swizzle of one.
 struct Call : Expr {
@@ -293,6 +293,10 @@ struct Signature {
     ir::Precision result_precision = ir::Precision::none;
     bool defined = false;  // if not, another unit of the stage must define it, or no reachable code call it
     bool builtin = false;
+
+    bool is_subroutine_type = false;                     // see check/subroutines.cpp
+    std::span<const Signature* const> subroutine_types;  // those that may select this function
+    int32_t subroutine_index = -1;                       // if the shader gives one
 };
 
 }  // namespace tepui::glsl

@@ -24,7 +24,9 @@ struct Header {
         [&archive](auto&... members) { (archive(members), ...); }(__VA_ARGS__); \
     }
 FIELDS(Variable, name, type, is_array, array_size, referenced_by, location, index, block, counter_buffer,
-       feedback_buffer, offset, array_stride, matrix_stride, row_major, top_level_size, top_level_stride, word)
+       feedback_buffer, offset, array_stride, matrix_stride, row_major, top_level_size, top_level_stride, word,
+       compatible)
+FIELDS(Subroutines, functions, uniforms, locations)
 FIELDS(Block, name, binding, size, referenced_by, variables)
 FIELDS(StateUniform, name, word, words)
 FIELDS(TextureEntry, word, shape, fetched)
@@ -33,7 +35,8 @@ FIELDS(StageTables, first_word, word_count, textures, images, uniform_buffers, s
 FIELDS(Port, name, type, array_size, location, declaration, slot)
 FIELDS(Program, code, stages, version, es, separable, uniforms, buffer_variables, inputs, outputs, feedback_varyings,
        feedback_interleaved, uniform_blocks, storage_blocks, counter_buffers, words, locations, state, tables,
-       attributes, attribute_kinds, color_outputs, color_kinds, color_follows_shade_model, input_ports, output_ports)
+       subroutines, attributes, attribute_kinds, color_outputs, color_kinds, color_follows_shade_model, input_ports,
+       output_ports)
 #undef FIELDS
 
 struct Saver {

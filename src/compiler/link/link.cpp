@@ -80,8 +80,9 @@ Result<void> run(Linker& linker) {
         TRY(check_locals(stage.module.shader));
         TRY(find_uses(stage));
     }
-    for (const auto step : {join_resources, assign_uniforms, assign_blocks, assign_counters, fill_tables,
-                            assign_attributes, assign_targets, find_captures, assign_varyings, reflect_interfaces}) {
+    for (const auto step :
+         {join_resources, assign_uniforms, assign_subroutines, assign_blocks, assign_counters, fill_tables,
+          assign_attributes, assign_targets, find_captures, assign_varyings, reflect_interfaces}) {
         TRY(step(linker));
     }
     relocate(linker);

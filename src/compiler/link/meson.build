@@ -12,6 +12,7 @@ link_dep = declare_dependency(
     'matching.cpp',
     'program.cpp',
     'resources.cpp',
+    'subroutines.cpp',
     'uniforms.cpp',
     'uses.cpp',
     'varyings.cpp',

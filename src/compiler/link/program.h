@@ -36,6 +36,14 @@ struct Variable {
     // Of a uniform outside blocks, unless it is a counter: where its value begins in Program::words. Each element takes
     // type->scalars words without padding. Matrices go by column, false is 0, and a sampler or an image is its unit.
     int32_t word = -1;
+    std::vector<uint32_t> compatible;  // of a subroutine uniform: the functions that it may select; never none
+};
+
+// Those of one stage.
+struct Subroutines {
+    std::vector<Variable> functions;  // by index; one that the shaders left out has no name
+    std::vector<Variable> uniforms;
+    uint32_t locations = 0;
 };
 
 // A uniform block, a storage block or an atomic counter buffer. Each element of an array of blocks is one.
@@ -135,6 +143,7 @@ struct Program {
     std::vector<UniformLocation> locations;
     std::vector<StateUniform> state;
     PerStage<StageTables> tables;
+    PerStage<Subroutines> subroutines;
 
     std::array<AttributeSource, ir::max_attributes> attributes{};
     std::array<ir::ScalarKind, ir::max_attributes> attribute_kinds{};

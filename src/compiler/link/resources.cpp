@@ -111,7 +111,7 @@ Result<void> check_table_limits(const Linker& linker) {
 }  // namespace
 
 Result<void> join_resources(Linker& linker) {
-    // Uniforms, uniform blocks and storage blocks have a name space each.
+    // Uniforms, uniform blocks and storage blocks have a name space each. A subroutine uniform is its stage's own.
     std::array<std::unordered_map<std::string_view, uint32_t>, 3> known;
     for (LinkedStage& stage : linker.stages) {
         for (uint32_t i = 0; i < stage.uses.size(); ++i) {
@@ -119,7 +119,8 @@ Result<void> join_resources(Linker& linker) {
             if (symbol.storage != Storage::uniform && symbol.storage != Storage::buffer) continue;
             uint32_t index = linker.resources.size();
             auto& names = known[symbol.storage == Storage::buffer ? 2 : size_t{symbol.is_block()}];
-            if (!symbol.link_name().empty()) index = names.try_emplace(symbol.link_name(), index).first->second;
+            if (!symbol.link_name().empty() && symbol.subroutine_type.empty())
+                index = names.try_emplace(symbol.link_name(), index).first->second;
             if (index == linker.resources.size()) {
                 linker.resources.push_back({symbol});
             } else {

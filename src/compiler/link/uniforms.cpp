@@ -19,7 +19,7 @@ ir::Symbol trimmed(const Resource& resource, Arena& arena) {
     ir::Symbol symbol = resource.symbol;
     const ir::Type* type = symbol.type;
     if (type->is_array() && resource.reach != 0 && resource.reach < type->scalars && !type->contains_opaque() &&
-        symbol.qualifiers.location < 0 && symbol.initializer.empty())
+        symbol.qualifiers.location < 0 && symbol.initializer.empty() && symbol.subroutine_type.empty())
         symbol.type = ir::array_type(arena, type->element, divide_up(resource.reach, type->element->scalars));
     return symbol;
 }
@@ -79,7 +79,7 @@ Result<void> reserve_locations(Linker& linker) {
     std::vector<UniformLocation>& locations = linker.program.locations;
     for (const Resource& resource : linker.resources) {
         const ir::Symbol& symbol = resource.symbol;
-        if (!has_words(symbol) || symbol.qualifiers.location < 0) continue;
+        if (!has_words(symbol) || symbol.qualifiers.location < 0 || !symbol.subroutine_type.empty()) continue;
         const size_t first = symbol.qualifiers.location, end = first + location_count(symbol.type, symbol.storage);
         TRY(check_limit(end, linker.options.limits.uniform_locations, "uniform locations"));
         locations.resize(std::max(locations.size(), end));
@@ -89,19 +89,6 @@ Result<void> reserve_locations(Linker& linker) {
         }
     }
     return {};
-}
-
-// The first run of `count` free locations from `first_free` on, which it moves past those that are taken.
-uint32_t find_free_locations(const std::vector<UniformLocation>& locations, uint32_t& first_free, uint32_t count) {
-    const auto is_taken = [&](size_t i) {
-        return i < locations.size() && locations[i].uniform != UniformLocation::invalid;
-    };
-    while (is_taken(first_free)) ++first_free;
-    uint32_t start = first_free;
-    for (uint32_t i = start; i < start + count; ++i) {
-        if (is_taken(i)) start = i + 1;
-    }
-    return start;
 }
 
 Result<void> assign_locations(Linker& linker) {
@@ -125,6 +112,18 @@ Result<void> assign_locations(Linker& linker) {
 
 }  // namespace
 
+uint32_t find_free_locations(const std::vector<UniformLocation>& locations, uint32_t& first_free, uint32_t count) {
+    const auto is_taken = [&](size_t i) {
+        return i < locations.size() && locations[i].uniform != UniformLocation::invalid;
+    };
+    while (is_taken(first_free)) ++first_free;
+    uint32_t start = first_free;
+    for (uint32_t i = start; i < start + count; ++i) {
+        if (is_taken(i)) start = i + 1;
+    }
+    return start;
+}
+
 Result<void> assign_uniforms(Linker& linker) {
     // The API fills in a built-in uniform whole.
     for (Resource& resource : linker.resources) {
@@ -137,7 +136,7 @@ Result<void> assign_uniforms(Linker& linker) {
         if (!has_words(symbol) || resource.active_in == 0 || symbol.name.empty()) continue;
         const uint32_t base = resource.uses[0]->base;
         if (symbol.builtin) program.state.push_back({std::string(symbol.name), base, symbol.type->scalars});
-        if (symbol.name == ir::framebuffer_height_name) continue;
+        if (symbol.name == ir::framebuffer_height_name || !symbol.subroutine_type.empty()) continue;
         TRY(set_units(linker, resource));
         for (const Leaf& leaf : TRY(leaves_of(trimmed(resource, linker.arena)))) {
             program.uniforms.push_back(leaf.reflect(resource.active_in));

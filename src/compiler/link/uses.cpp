@@ -90,6 +90,9 @@ const ir::Symbol* LinkedStage::find_builtin(std::string_view name, Storage stora
 void find_uniforms(LinkedStage& stage) {
     const ir::Function& function = stage.module.shader.function;
     stage.uses.resize(stage.module.symbols.size());
+    // Programs count on finding a uniform that has an initialiser, read or not.
+    for (const uint32_t i : stage.symbols_in(ir::Storage::uniform))
+        stage.uses[i].active = !stage.module.symbols[i].builtin && !stage.module.symbols[i].initializer.empty();
     for (const ir::Instr& instr : function.instrs) {
         if (instr.op != Op::load_constant) continue;
         const ir::Instr& offset = function.definition(function.operands(instr)[0]);

@@ -92,14 +92,15 @@ Status check_samples(const Context& context, const Framebuffer& draw, const Fram
 
 namespace api {
 
-Status blit_framebuffer(Context& context, GLint from_x0, GLint from_y0, GLint from_x1, GLint from_y1, GLint to_x0,
-                        GLint to_y0, GLint to_x1, GLint to_y1, GLbitfield mask, GLenum filter) {
+Status blit_framebuffer(Context& context, Subject from, Subject to, GLint from_x0, GLint from_y0, GLint from_x1,
+                        GLint from_y1, GLint to_x0, GLint to_y0, GLint to_x1, GLint to_y1, GLbitfield mask,
+                        GLenum filter) {
     if (mask & ~(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT))
         return invalid_value("{:#x} is not a set of buffers", mask);
     if (filter != GL_NEAREST && filter != GL_LINEAR) return bad_enum("filter", filter);
     if (filter == GL_LINEAR && (mask & ~GL_COLOR_BUFFER_BIT)) return invalid_operation("only colour can be filtered");
-    const Framebuffer& read = TRY(complete_read_framebuffer(context));
-    const Framebuffer& draw = TRY(complete_draw_framebuffer(context));
+    const Framebuffer& read = TRY(complete_framebuffer(context, from, GL_READ_FRAMEBUFFER));
+    const Framebuffer& draw = TRY(complete_framebuffer(context, to, GL_DRAW_FRAMEBUFFER));
     const Span x{1.0 * from_x0, 1.0 * from_x1, 1.0 * to_x0, 1.0 * to_x1};
     const Span y{1.0 * from_y0, 1.0 * from_y1, 1.0 * to_y0, 1.0 * to_y1};
     TRY(check_samples(context, draw, read, x, y));

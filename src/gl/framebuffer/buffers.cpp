@@ -22,8 +22,7 @@ Status check_buffer(const Context& context, const Framebuffer& framebuffer, GLen
     return {};
 }
 
-void set_draw_buffers(Context& context, std::span<const GLenum> buffers) {
-    Framebuffer& framebuffer = *context.framebuffers->draw;
+void set_draw_buffers(Context& context, Framebuffer& framebuffer, std::span<const GLenum> buffers) {
     std::fill(std::copy(buffers.begin(), buffers.end(), framebuffer.draw_buffers.begin()),
               framebuffer.draw_buffers.end(), GL_NONE);
     framebuffer.changed(context);
@@ -41,15 +40,16 @@ Result<uint32_t> window_attachment_mask(const Context& context, GLenum attachmen
 
 namespace api {
 
-Status draw_buffer(Context& context, GLenum buffer) {
-    TRY(check_buffer(context, *context.framebuffers->draw, buffer));
-    set_draw_buffers(context, {&buffer, 1});
+Status draw_buffer(Context& context, Subject which, GLenum buffer) {
+    Framebuffer& framebuffer = TRY(subject_framebuffer(context, which, GL_DRAW_FRAMEBUFFER));
+    TRY(check_buffer(context, framebuffer, buffer));
+    set_draw_buffers(context, framebuffer, {&buffer, 1});
     return {};
 }
 
-Status draw_buffers(Context& context, GLsizei count, const GLenum* list) {
+Status draw_buffers(Context& context, Subject which, GLsizei count, const GLenum* list) {
     TRY(check_index("number of draw buffers", count, context.limits.shader.color_targets + 1));
-    const Framebuffer& framebuffer = *context.framebuffers->draw;
+    Framebuffer& framebuffer = TRY(subject_framebuffer(context, which, GL_DRAW_FRAMEBUFFER));
     const std::span buffers(list, list ? count : 0);
     for (size_t i = 0; i < buffers.size(); ++i) {
         const GLenum buffer = buffers[i];
@@ -63,20 +63,20 @@ Status draw_buffers(Context& context, GLsizei count, const GLenum* list) {
     }
     if (context.is_es() && framebuffer.is_default() && count != 1)
         return invalid_operation("the default framebuffer has one draw buffer");
-    set_draw_buffers(context, buffers);
+    set_draw_buffers(context, framebuffer, buffers);
     return {};
 }
 
-Status read_buffer(Context& context, GLenum buffer) {
-    Framebuffer& framebuffer = *context.framebuffers->read;
+Status read_buffer(Context& context, Subject which, GLenum buffer) {
+    Framebuffer& framebuffer = TRY(subject_framebuffer(context, which, GL_READ_FRAMEBUFFER));
     TRY(check_buffer(context, framebuffer, buffer));
     framebuffer.read_buffer = buffer;
     return {};
 }
 
-Status invalidate_sub_framebuffer(Context& context, GLenum target, GLsizei count, const GLenum* list, GLint x, GLint y,
+Status invalidate_sub_framebuffer(Context& context, Subject target, GLsizei count, const GLenum* list, GLint x, GLint y,
                                   GLsizei width, GLsizei height) {
-    Framebuffer& framebuffer = TRY(bound_framebuffer(context, target));
+    Framebuffer& framebuffer = TRY(subject_framebuffer(context, target));
     TRY(check_not_negative("the count", count));
     TRY(check_not_negative("the size", std::min(width, height)));
     uint32_t mask = 0;
@@ -94,13 +94,13 @@ Status invalidate_sub_framebuffer(Context& context, GLenum target, GLsizei count
     return {};
 }
 
-Status invalidate_framebuffer(Context& context, GLenum target, GLsizei count, const GLenum* list) {
+Status invalidate_framebuffer(Context& context, Subject target, GLsizei count, const GLenum* list) {
     return invalidate_sub_framebuffer(context, target, count, list, 0, 0, INT32_MAX, INT32_MAX);
 }
 
 Status discard_framebuffer_ext(Context& context, GLenum target, GLsizei count, const GLenum* list) {
     if (target != GL_FRAMEBUFFER) return bad_enum("framebuffer target", target);
-    return invalidate_framebuffer(context, target, count, list);
+    return invalidate_framebuffer(context, {target}, count, list);
 }
 
 }  // namespace api

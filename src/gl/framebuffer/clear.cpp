@@ -69,8 +69,8 @@ void clear_extra_layers(Context& context, const Framebuffer& framebuffer, uint32
     }
 }
 
-Status clear_aspects(Context& context, uint32_t wanted, const pipe::ClearValues& values) {
-    const Framebuffer& framebuffer = TRY(complete_draw_framebuffer(context));
+Status clear_aspects(Context& context, Subject which, uint32_t wanted, const pipe::ClearValues& values) {
+    const Framebuffer& framebuffer = TRY(complete_framebuffer(context, which, GL_DRAW_FRAMEBUFFER));
     const std::optional<pipe::Rect> rect = scissored(*context.state, framebuffer.target);
     if (!rect || context.state->rasterizer_discard || !render_condition_passes(context)) return {};
     clear_extra_layers(context, framebuffer, wanted, values, *rect);
@@ -113,19 +113,19 @@ Status clear(Context& context, GLbitfield mask) {
     const ClearState& state = context.framebuffers->clear;
     pipe::ClearValues values{.depth = static_cast<float>(state.depth), .stencil = static_cast<uint8_t>(state.stencil)};
     values.colors.fill(std::bit_cast<pipe::Color>(state.color));
-    return clear_aspects(context,
+    return clear_aspects(context, {},
                          (mask & GL_COLOR_BUFFER_BIT ? +Aspects::colors : 0) |
                              (mask & GL_DEPTH_BUFFER_BIT ? +Aspects::depth : 0) |
                              (mask & GL_STENCIL_BUFFER_BIT ? +Aspects::stencil : 0),
                          values);
 }
 
-Status clear_buffer(Context& context, GLenum buffer, GLint draw_buffer, Input input) {
+Status clear_buffer(Context& context, Subject which, GLenum buffer, GLint draw_buffer, Input input) {
     pipe::ClearValues values;
     if (buffer == GL_COLOR) {
         TRY(check_index("draw buffer", draw_buffer, context.limits.shader.color_targets));
         std::copy_n(static_cast<const uint32_t*>(input.data), 4, values.colors[draw_buffer].begin());
-        return clear_aspects(context, 1U << draw_buffer, values);
+        return clear_aspects(context, which, 1U << draw_buffer, values);
     }
     if (buffer == GL_DEPTH && input.type == Scalar::f32) {
         values.depth = clamped_depth(input.as_double());
@@ -135,13 +135,13 @@ Status clear_buffer(Context& context, GLenum buffer, GLint draw_buffer, Input in
         return bad_enum("buffer for values of this type", buffer);
     }
     TRY(check_only_buffer(draw_buffer));
-    return clear_aspects(context, buffer == GL_DEPTH ? Aspects::depth : Aspects::stencil, values);
+    return clear_aspects(context, which, buffer == GL_DEPTH ? Aspects::depth : Aspects::stencil, values);
 }
 
-Status clear_bufferfi(Context& context, GLenum buffer, GLint draw_buffer, GLfloat depth, GLint stencil) {
+Status clear_bufferfi(Context& context, Subject which, GLenum buffer, GLint draw_buffer, GLfloat depth, GLint stencil) {
     if (buffer != GL_DEPTH_STENCIL) return bad_enum("buffer for a depth and a stencil value", buffer);
     TRY(check_only_buffer(draw_buffer));
-    return clear_aspects(context, Aspects::depth | Aspects::stencil,
+    return clear_aspects(context, which, Aspects::depth | Aspects::stencil,
                          {.depth = clamped_depth(depth), .stencil = static_cast<uint8_t>(stencil)});
 }
 

@@ -108,6 +108,7 @@ void Framebuffer::describe(const Context& context) {
             target.colors[i] = attachment->surface().attachment(srgb_);
             const Swizzle alpha = attachment->image()->format->sampling_swizzle()[3];
             summary.colors |= 1 << i;
+            summary.integers |= attachment->image()->texel_info().is_integer() << i;
             summary.opaque |= (alpha == Swizzle::one) << i;
             summary.intensity |= (alpha == Swizzle::x) << i;
         }
@@ -147,6 +148,11 @@ FramebufferState::FramebufferState(Context& context)
       read(default_read),
       pass(*context.pipe),
       blitter(*context.device, *context.pipe) {}
+
+Result<Framebuffer&> complete_framebuffer(Context& context, Subject which, GLenum role) {
+    return check_complete(context, TRY(subject_framebuffer(context, which, role)),
+                          role == GL_READ_FRAMEBUFFER ? "read" : "draw");
+}
 
 Result<Framebuffer&> complete_draw_framebuffer(Context& context) {
     return check_complete(context, *context.framebuffers->draw, "draw");

@@ -94,6 +94,9 @@ struct FramebufferState {
 };
 
 Result<Framebuffer&> bound_framebuffer(Context& context, GLenum target);
+// `role` is the binding, or the default framebuffer, that a command without a target means.
+Result<Framebuffer&> subject_framebuffer(Context& context, Subject target, GLenum role = GL_NONE);
+Result<Framebuffer&> complete_framebuffer(Context& context, Subject which, GLenum role);
 Result<Framebuffer&> complete_draw_framebuffer(Context& context);
 Result<Framebuffer&> complete_read_framebuffer(Context& context);
 Result<Renderbuffer&> bound_renderbuffer(Context& context, GLenum target);
@@ -116,6 +119,8 @@ void acquire_window(Context& context, Framebuffer& framebuffer);
 Image resolve_window(Context& context, Framebuffer& framebuffer, Aspect aspect);
 bool is_double_buffered(const Framebuffer& framebuffer);
 
+// What both glGet and glGetFramebufferParameter tell of a framebuffer.
+std::optional<Result<Value>> get_framebuffer_property(Context& context, Framebuffer& framebuffer, GLenum name);
 std::optional<Result<Value>> get_framebuffer_state(Context& context, GLenum name);
 
 }  // namespace tepui::gl

@@ -17,14 +17,14 @@ void bind(Context& context, GLenum target, const std::shared_ptr<Framebuffer>& f
     context.touch(Dirty::framebuffer);
 }
 
-Result<Framebuffer&> bound_object(Context& context, GLenum target) {
-    Framebuffer& framebuffer = TRY(bound_framebuffer(context, target));
+Result<Framebuffer&> subject_object(Context& context, Subject target) {
+    Framebuffer& framebuffer = TRY(subject_framebuffer(context, target));
     if (framebuffer.is_default()) return invalid_operation("the default framebuffer cannot be changed");
     return framebuffer;
 }
 
-Status attach(Context& context, GLenum target, GLenum point, const Attachment& attachment) {
-    Framebuffer& framebuffer = TRY(bound_object(context, target));
+Status attach(Context& context, Subject target, GLenum point, const Attachment& attachment) {
+    Framebuffer& framebuffer = TRY(subject_object(context, target));
     for (const unsigned i : SetBits(TRY(attachment_mask(context, point)))) framebuffer.attachments[i] = attachment;
     framebuffer.changed(context);
     return {};
@@ -32,8 +32,8 @@ Status attach(Context& context, GLenum target, GLenum point, const Attachment& a
 
 // `fits(texture, attachment)` checks that the command takes such a texture, and completes the attachment.
 template <class Fits>
-Status attach_texture(Context& context, GLenum target, GLenum point, GLuint name, GLint level, Fits fits) {
-    TRY(bound_framebuffer(context, target));
+Status attach_texture(Context& context, Subject target, GLenum point, GLuint name, GLint level, Fits fits) {
+    TRY(subject_framebuffer(context, target));
     if (!name) return attach(context, target, point, {});
     Attachment attachment{.texture = context.shared->textures.share(name), .level = static_cast<uint32_t>(level)};
     if (!attachment.texture) return invalid_operation("{} is not the name of a texture", name);
@@ -63,7 +63,7 @@ Status attach_image(Context& context, unsigned axes, GLenum target, GLenum point
     // To desktop GL, a target of another kind of texture is the wrong operation.
     const bool known = context.is_desktop() && (where || find_target(context, image_target));
     if (name && !suits && !known) return bad_enum("texture target", image_target);
-    return attach_texture(context, target, point, name, level, [&](const Texture& texture, Attachment& attachment) {
+    return attach_texture(context, {target}, point, name, level, [&](const Texture& texture, Attachment& attachment) {
         if (!suits || where->target != texture.target) return Status(wrong_kind(texture));
         attachment.face = where->face;
         return axes == 3 ? set_layer(context, attachment, layer) : Status();
@@ -75,8 +75,8 @@ struct DefaultParameter {
     uint32_t limit;
 };
 
-Result<DefaultParameter> default_parameter(Context& context, GLenum target, GLenum name) {
-    Framebuffer::Defaults& defaults = TRY(bound_framebuffer(context, target)).defaults;
+Result<DefaultParameter> default_parameter(Context& context, Subject target, GLenum name) {
+    Framebuffer::Defaults& defaults = TRY(subject_framebuffer(context, target)).defaults;
     switch (name) {
     case GL_FRAMEBUFFER_DEFAULT_WIDTH: return DefaultParameter{defaults.width, context.limits.texture_2d_size};
     case GL_FRAMEBUFFER_DEFAULT_HEIGHT: return DefaultParameter{defaults.height, context.limits.texture_2d_size};
@@ -95,6 +95,15 @@ Result<Framebuffer&> bound_framebuffer(Context& context, GLenum target) {
     if (target == GL_FRAMEBUFFER || (separate && target == GL_DRAW_FRAMEBUFFER)) return *context.framebuffers->draw;
     if (separate && target == GL_READ_FRAMEBUFFER) return *context.framebuffers->read;
     return bad_enum("framebuffer target", target);
+}
+
+Result<Framebuffer&> subject_framebuffer(Context& context, Subject target, GLenum role) {
+    const FramebufferState& state = *context.framebuffers;
+    const bool reads = role == GL_READ_FRAMEBUFFER;
+    if (target.named && target.value) return context.framebuffer_names.existing("framebuffer", target.value);
+    if (target.named) return *(reads ? state.default_read : state.default_draw);
+    if (role != GL_NONE) return *(reads ? state.read : state.draw);
+    return bound_framebuffer(context, target.value);
 }
 
 Result<uint32_t> attachment_mask(const Context& context, GLenum attachment) {
@@ -125,6 +134,10 @@ Status gen_framebuffers(Context& context, GLsizei count, GLuint* names) {
     return context.framebuffer_names.generate(count, names);
 }
 
+Status create_framebuffers(Context& context, GLsizei count, GLuint* names) {
+    return context.framebuffer_names.create(count, names);
+}
+
 Status delete_framebuffers(Context& context, GLsizei count, const GLuint* names) {
     return context.framebuffer_names.remove(count, names, [&](const Framebuffer& framebuffer) {
         if (context.framebuffers->draw.get() == &framebuffer) bind(context, GL_DRAW_FRAMEBUFFER, nullptr);
@@ -146,9 +159,14 @@ Result<GLenum> check_framebuffer_status(Context& context, GLenum target) {
     return TRY(bound_framebuffer(context, target)).status(context);
 }
 
-Status framebuffer_renderbuffer(Context& context, GLenum target, GLenum point, GLenum renderbuffer_target,
-                                GLuint name) {
+Result<GLenum> check_named_framebuffer_status(Context& context, GLuint name, GLenum target) {
     TRY(bound_framebuffer(context, target));
+    return TRY(subject_framebuffer(context, {name, true}, target)).status(context);
+}
+
+Status framebuffer_renderbuffer(Context& context, Subject target, GLenum point, GLenum renderbuffer_target,
+                                GLuint name) {
+    TRY(subject_framebuffer(context, target));
     if (renderbuffer_target != GL_RENDERBUFFER) return bad_enum("renderbuffer target", renderbuffer_target);
     const Attachment attachment{.renderbuffer = context.shared->renderbuffers.share(name)};
     if (name && !attachment) return invalid_operation("{} is not the name of a renderbuffer", name);
@@ -170,14 +188,19 @@ Status framebuffer_texture_3d(Context& context, GLenum target, GLenum point, GLe
     return attach_image(context, 3, target, point, image_target, name, level, layer);
 }
 
-Status framebuffer_texture_layer(Context& context, GLenum target, GLenum point, GLuint name, GLint level, GLint layer) {
+Status framebuffer_texture_layer(Context& context, Subject target, GLenum point, GLuint name, GLint level,
+                                 GLint layer) {
     return attach_texture(context, target, point, name, level, [&](const Texture& texture, Attachment& attachment) {
+        if (texture.target == Target::cube && context.has(Ext::ARB_direct_state_access)) {
+            attachment.face = layer;
+            return check_index("face", layer, 6);
+        }
         return has_layers(texture.info()) ? set_layer(context, attachment, layer) : Status(wrong_kind(texture));
     });
 }
 
-Status framebuffer_texture(Context& context, GLenum target, GLenum point, GLuint name, GLint level) {
-    TRY(bound_framebuffer(context, target));
+Status framebuffer_texture(Context& context, Subject target, GLenum point, GLuint name, GLint level) {
+    TRY(subject_framebuffer(context, target));
     if (name && !context.shared->textures.find(name)) return invalid_value("{} is not the name of a texture", name);
     return attach_texture(context, target, point, name, level, [&](const Texture& texture, Attachment& attachment) {
         attachment.layered = has_layers(texture.info()) || texture.target == Target::cube;
@@ -185,9 +208,9 @@ Status framebuffer_texture(Context& context, GLenum target, GLenum point, GLuint
     });
 }
 
-Status framebuffer_parameteri(Context& context, GLenum target, GLenum name, GLint value) {
+Status framebuffer_parameteri(Context& context, Subject target, GLenum name, GLint value) {
     const DefaultParameter parameter = TRY(default_parameter(context, target, name));
-    Framebuffer& framebuffer = TRY(bound_object(context, target));
+    Framebuffer& framebuffer = TRY(subject_object(context, target));
     if (name == GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS) value = value != 0;
     if (static_cast<uint32_t>(value) > parameter.limit)
         return invalid_value("{} is not between 0 and {}", value, parameter.limit);
@@ -196,9 +219,13 @@ Status framebuffer_parameteri(Context& context, GLenum target, GLenum name, GLin
     return {};
 }
 
-Status get_framebuffer_parameter(Context& context, GLenum target, GLenum name, Output out) {
+Status get_framebuffer_parameter(Context& context, Subject target, GLenum name, Output out) {
+    Framebuffer& framebuffer = TRY(subject_framebuffer(context, target));
+    if (context.has(Ext::ARB_direct_state_access))
+        if (const auto value = get_framebuffer_property(context, framebuffer, name))
+            return out.put(TRY(Result<Value>(*value)));
     const DefaultParameter parameter = TRY(default_parameter(context, target, name));
-    TRY(bound_object(context, target));
+    TRY(subject_object(context, target));
     return out.put(parameter.value);
 }
 

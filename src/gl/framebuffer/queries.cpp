@@ -51,8 +51,8 @@ std::array<bool, 4> signed_components(Context& context) {
     return is_signed;
 }
 
-Result<Value> read_format(Context& context, GLenum name) {
-    const Attachment* const attachment = current(context, context.framebuffers->read).source(Aspect::color);
+Result<Value> read_format(const Framebuffer& framebuffer, GLenum name) {
+    const Attachment* const attachment = framebuffer.source(Aspect::color);
     if (!attachment) return invalid_operation("there is no colour buffer to read");
     const InternalFormat& format = *attachment->image()->format;
     return name == GL_IMPLEMENTATION_COLOR_READ_FORMAT ? natural_format(format) : natural_type(format);
@@ -112,6 +112,20 @@ Value fragment_color_value(Context& context, std::array<float, 4> color) {
     return Value(color).normalized();
 }
 
+std::optional<Result<Value>> get_framebuffer_property(Context& context, Framebuffer& framebuffer, GLenum name) {
+    framebuffer.status(context);
+    const unsigned samples = framebuffer.target.samples;
+    switch (name) {
+    case GL_SAMPLES: return samples == 1 ? 0 : samples;
+    case GL_SAMPLE_BUFFERS: return samples != 1;
+    case GL_DOUBLEBUFFER: return is_double_buffered(framebuffer);
+    case GL_STEREO: return false;
+    case GL_IMPLEMENTATION_COLOR_READ_FORMAT:
+    case GL_IMPLEMENTATION_COLOR_READ_TYPE: return read_format(framebuffer, name);
+    default: return std::nullopt;
+    }
+}
+
 std::optional<Result<Value>> get_framebuffer_state(Context& context, GLenum name) {
     FramebufferState& state = *context.framebuffers;
     const pipe::Limits& limits = context.limits;
@@ -134,19 +148,18 @@ std::optional<Result<Value>> get_framebuffer_state(Context& context, GLenum name
     case GL_CLAMP_READ_COLOR: return given(need::desktop, state.clamp_read_color);
     case GL_CLAMP_VERTEX_COLOR: return given(need::compatibility, state.clamp_vertex_color);
     case GL_CLAMP_FRAGMENT_COLOR: return given(need::compatibility, state.clamp_fragment_color);
+    case GL_DOUBLEBUFFER:
+    case GL_STEREO:
+        if (context.is_es()) return std::nullopt;
+        [[fallthrough]];
     case GL_SAMPLES:
-    case GL_SAMPLE_BUFFERS: {
-        const unsigned samples = current(context, state.draw).target.samples;
-        return samples == 1 ? 0 : name == GL_SAMPLES ? samples : 1;
-    }
-    case GL_DOUBLEBUFFER: return given(need::desktop, is_double_buffered(*state.draw));
-    case GL_STEREO: return given(need::desktop, false);
+    case GL_SAMPLE_BUFFERS: return get_framebuffer_property(context, *state.draw, name);
     case GL_RGBA_FLOAT_MODE_ARB: return given(need::desktop, draw_format(context).kind() == ChannelKind::floating);
     case GL_RGBA_INTEGER_MODE_EXT: return given(need::desktop, has_integer_color(context));
     case GL_FRAMEBUFFER_SRGB_CAPABLE_EXT: return given(need::desktop, draw_format(context).srgb);
     case GL_RGBA_SIGNED_COMPONENTS_EXT: return given(need::desktop, signed_components(context));
     case GL_IMPLEMENTATION_COLOR_READ_FORMAT:
-    case GL_IMPLEMENTATION_COLOR_READ_TYPE: return read_format(context, name);
+    case GL_IMPLEMENTATION_COLOR_READ_TYPE: return get_framebuffer_property(context, *state.read, name);
     case GL_MAX_RENDERBUFFER_SIZE: return limits.texture_2d_size;
     case GL_MAX_DRAW_BUFFERS:
     case GL_MAX_COLOR_ATTACHMENTS: return given(multiple_targets, limits.shader.color_targets);
@@ -172,8 +185,8 @@ Status get_multisample(Context& context, GLenum name, GLuint index, Output out) 
     return out.put(context.limits.sample_positions[index]);
 }
 
-Status get_framebuffer_attachment_parameter(Context& context, GLenum target, GLenum point, GLenum name, Output out) {
-    Framebuffer& framebuffer = TRY(bound_framebuffer(context, target));
+Status get_framebuffer_attachment_parameter(Context& context, Subject target, GLenum point, GLenum name, Output out) {
+    Framebuffer& framebuffer = TRY(subject_framebuffer(context, target));
     framebuffer.status(context);
     const Attachment& attachment = TRY(queried_attachment(context, framebuffer, point));
     const GLenum type = !attachment                ? GL_NONE

@@ -14,6 +14,11 @@ Result<const InternalFormat&> renderable_format(const Context& context, GLenum n
     return bad_enum("renderable internal format", name);
 }
 
+Result<Renderbuffer&> subject_renderbuffer(Context& context, Subject target) {
+    if (target.named) return context.shared->renderbuffers.existing("renderbuffer", target.value);
+    return bound_renderbuffer(context, target.value);
+}
+
 }  // namespace
 
 Result<Renderbuffer&> bound_renderbuffer(Context& context, GLenum target) {
@@ -26,6 +31,10 @@ namespace api {
 
 Status gen_renderbuffers(Context& context, GLsizei count, GLuint* names) {
     return context.shared->renderbuffers.generate(count, names);
+}
+
+Status create_renderbuffers(Context& context, GLsizei count, GLuint* names) {
+    return context.shared->renderbuffers.create(count, names, context);
 }
 
 Status delete_renderbuffers(Context& context, GLsizei count, const GLuint* names) {
@@ -46,9 +55,9 @@ Status bind_renderbuffer(Context& context, GLenum target, GLuint name) {
     return {};
 }
 
-Status renderbuffer_storage_multisample(Context& context, GLenum target, GLsizei samples, GLenum internal,
+Status renderbuffer_storage_multisample(Context& context, Subject target, GLsizei samples, GLenum internal,
                                         GLsizei width, GLsizei height) {
-    Renderbuffer& renderbuffer = TRY(bound_renderbuffer(context, target));
+    Renderbuffer& renderbuffer = TRY(subject_renderbuffer(context, target));
     const InternalFormat& format = TRY(renderable_format(context, internal));
     const uint32_t largest = context.limits.texture_2d_size;
     if (std::max<uint32_t>(width, height) > largest)
@@ -72,12 +81,12 @@ Status renderbuffer_storage_multisample(Context& context, GLenum target, GLsizei
     return {};
 }
 
-Status renderbuffer_storage(Context& context, GLenum target, GLenum internal, GLsizei width, GLsizei height) {
+Status renderbuffer_storage(Context& context, Subject target, GLenum internal, GLsizei width, GLsizei height) {
     return renderbuffer_storage_multisample(context, target, 0, internal, width, height);
 }
 
-Status get_renderbuffer_parameter(Context& context, GLenum target, GLenum name, Output out) {
-    const Image& image = TRY(bound_renderbuffer(context, target)).image;
+Status get_renderbuffer_parameter(Context& context, Subject target, GLenum name, Output out) {
+    const Image& image = TRY(subject_renderbuffer(context, target)).image;
     switch (name) {
     case GL_RENDERBUFFER_WIDTH: return out.put(image.size[0]);
     case GL_RENDERBUFFER_HEIGHT: return out.put(image.size[1]);

@@ -13,6 +13,11 @@ name and has no definition of its own. A `GLsizei count` just before the Input i
 
 glGetIntegerv and its kin are the family get_any, and glGetIntegeri_v and its kin get_any_i.
 
+A parameter of type Subject (object.h) takes a target, or nothing where a command has none. Such a definition also serves
+the command's twin in ARB_direct_state_access, which has a name in that place:
+
+    Status buffer_data(Context& context, Subject target, ...)        glBufferData, glNamedBufferData
+
 An extension's command goes to the definition of its alias, or of its name without the suffix. It exists if a source
 names that extension as Ext::NAME.
 """
@@ -34,11 +39,21 @@ TYPED_GET = re.compile(r"^Get(?:Boolean|Integer|Integer64|Float|Double)(?:(i)_)?
 VENDOR_SUFFIX = re.compile(r"(ARB|EXT|OES|KHR|NV|APPLE|ANGLE|MESA)$")
 NEWEST_GL, NEWEST_ES = 33, 31
 
+# From a command of ARB_direct_state_access to its twin that takes what is bound. The first rule that matches counts.
+DIRECT = "ARB_direct_state_access"
+TWINS = [
+    (r"NamedFramebuffer(Draw|Read)", r"\1"), (r"ClearNamedFramebuffer", "ClearBuffer"),
+    (r"NamedFramebuffer(Sub)?Data", r"\1Framebuffer"), (r"Named", ""), (r"TextureMipmap", "Mipmap"),
+    (r"Texture", "Tex"), (r"ableVertexArrayAttrib", "ableVertexAttribArray"),
+    (r"VertexArrayVertexBuffer", "BindVertexBuffer"), (r"VertexArray", "Vertex"),
+]
+
 # What a command returns when it fails, where that is not zero.
 FAILURES = {
     "glClientWaitSync": "GL_WAIT_FAILED", "glGetAttribLocation": "-1", "glGetFragDataIndex": "-1",
     "glGetFragDataLocation": "-1", "glGetProgramResourceIndex": "GL_INVALID_INDEX",
     "glGetProgramResourceLocation": "-1", "glGetProgramResourceLocationIndex": "-1",
+    "glGetSubroutineIndex": "GL_INVALID_INDEX", "glGetSubroutineUniformLocation": "-1",
     "glGetUniformBlockIndex": "GL_INVALID_INDEX", "glGetUniformLocation": "-1",
 }
 SURVIVE_RESET = {"glGetError", "glGetGraphicsResetStatus", "glGetSynciv", "glGetQueryObjectuiv"}
@@ -51,6 +66,10 @@ class Definition:
     parameters: list[str]
 
     @property
+    def subjects(self) -> list[int]:
+        return [i for i, parameter in enumerate(self.parameters[1:]) if parameter.startswith("Subject ")]
+
+    @property
     def family(self) -> str | None:
         return next((kind for kind in ("Input", "Output") if self.parameters[-1].startswith(kind + " ")), None)
 
@@ -60,6 +79,7 @@ class EntryPoint:
     command: Command
     definition: Definition
     suffix: str
+    direct: bool = False
     names: list[Command] = field(default_factory=list)
 
 
@@ -72,7 +92,8 @@ def find_definitions(text: str) -> list[Definition]:
 
 
 def key(name: str) -> str:
-    return name.replace("_", "").lower()
+    """Of underscores, only that of a final i_v is part of a command's name."""
+    return re.sub("_(?!v$)", "", name).lower()
 
 
 def match_definition(name: str, command: Command, definitions: dict[str, Definition]) -> EntryPoint | None:
@@ -86,6 +107,12 @@ def match_definition(name: str, command: Command, definitions: dict[str, Definit
     return None
 
 
+def match_twin(command: Command, definitions: dict[str, Definition]) -> EntryPoint | None:
+    twins = (re.sub(*rule, command.name) for rule in TWINS if re.search(rule[0], command.name))
+    entry = match_definition(next(twins, ""), command, definitions)
+    return EntryPoint(command, entry.definition, entry.suffix, True) if entry and entry.definition.subjects else None
+
+
 def find_entry_points(registry: Registry, definitions: dict[str, Definition], extensions: set[str]) -> list[EntryPoint]:
     entries: dict[str, EntryPoint] = {}
     for command in registry.commands.values():
@@ -95,6 +122,9 @@ def find_entry_points(registry: Registry, definitions: dict[str, Definition], ex
             if entry := match_definition(name, registry.commands.get(name, command), definitions):
                 entries.setdefault(name, entry).names.append(command)
                 break
+        else:
+            if DIRECT in command.extensions and (entry := match_twin(command, definitions)):
+                entries.setdefault(command.name, entry).names.append(command)
     return list(entries.values())
 
 
@@ -133,6 +163,12 @@ def family_arguments(entry: EntryPoint, arguments: list[str]) -> tuple[str, list
 def invoker(entry: EntryPoint) -> str:
     command, definition = entry.command, entry.definition
     arguments = [f"({parameter.type})w[{i}].{member(parameter)}" for i, parameter in enumerate(command.parameters)]
+    untargeted = not entry.direct and len(arguments) < len(definition.parameters) - 1
+    for i in definition.subjects:
+        if untargeted:
+            arguments.insert(i, "Subject{}")
+        else:
+            arguments[i] = f"Subject{{{arguments[i]}, {str(entry.direct).lower()}}}"
     setup, arguments = family_arguments(entry, arguments) if definition.family else ("", arguments)
     call = f"api::{definition.name}({', '.join(['c', *arguments])})"
     if command.result != "void":
@@ -165,7 +201,8 @@ def recording_fields(entry: EntryPoint) -> str:
         scalars = int(suffix.get("digit") or 0)
         if "Matrix" in entry.command.name:
             scalars *= int(suffix.get("rows") or scalars)
-    return f'"{entry.definition.name}", {str(plain).lower()}, {size}, {scalars}'
+    name = "direct" if DIRECT in entry.command.extensions else entry.definition.name
+    return f'"{name}", {str(plain).lower()}, {size}, {scalars}'
 
 
 def row(entry: EntryPoint, index: int, first_extension: int) -> str:

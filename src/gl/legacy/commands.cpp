@@ -27,12 +27,12 @@ constexpr std::string_view unlisted_commands =
     "generate_mipmap"
     " tex_storage_* tex_buffer* tex_image_2d_multisample tex_image_3d_multisample egl_image_* compile_shader"
     " release_shader_compiler attach_shader detach_shader link_program validate_program* program_parameteri"
-    " bind_program_pipeline active_shader_program pop_debug_group memory_barrier* ";
+    " bind_program_pipeline active_shader_program pop_debug_group memory_barrier* direct ";
 
 constexpr std::pair<std::string_view, Listing> listings[] = {
     {unlisted_commands, Listing::executes},
     {" tex_image_* tex_sub_image_* draw_pixels bitmap polygon_stipple ", Listing::image},
-    {" compressed_tex_* pixel_map* draw_buffers ", Listing::bytes},
+    {" compressed_tex_* pixel_map* draw_buffers uniform_subroutinesuiv ", Listing::bytes},
     {" draw_arrays_instanced* draw_elements_instanced* dispatch_compute_indirect ", Listing::refuses},
     {" draw_arrays* draw_elements* draw_range_elements* multi_draw_* array_element call_lists map_1 map_2"
      " rectdv rectfv rectiv rectsv ",

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "compiler/ir/module.h"
 #include "gl/legacy/commands.h"
 #include "gl/legacy/lists.h"
 #include "gl/pixel/transfer.h"
@@ -121,9 +122,10 @@ Result<ClientMemory> find_image(Context& context, std::string_view name, std::sp
 Result<ClientMemory> find_bytes(Context& context, std::string_view name, std::span<const Word> arguments) {
     const size_t count = count_in(arguments[arguments.size() - 2]);
     const void* pointer = arguments.back().pointer;
-    if (name == "draw_buffers")
-        return ClientMemory{nullptr, reinterpret_cast<uintptr_t>(pointer),
-                            count <= ir::max_color_targets ? count * sizeof(GLenum) : 0};
+    if (name == "draw_buffers" || name == "uniform_subroutinesuiv") {
+        const size_t most = name == "draw_buffers" ? ir::max_color_targets : ir::max_subroutine_locations;
+        return ClientMemory{nullptr, reinterpret_cast<uintptr_t>(pointer), count <= most ? count * sizeof(GLuint) : 0};
+    }
     if (name.starts_with("compressed")) return client_memory(context, Direction::unpack, pointer, count);
     const size_t element = name.ends_with("usv") ? sizeof(GLushort) : sizeof(GLuint);
     return client_memory(context, Direction::unpack, pointer, count <= max_pixel_map_size ? count * element : 0);

@@ -215,8 +215,11 @@ Status bitmap(Context& context, GLsizei width, GLsizei height, GLfloat x_origin,
 Status draw_pixels(Context& context, GLsizei width, GLsizei height, GLenum format, GLenum type, const void* pixels) {
     Profile& profile = profile_of(context);
     TRY(check_not_negative("the size", std::min(width, height)));
+    // This error comes before that of a type that does not suit the format.
+    if (const Result<ClientFormat> any = client_format(context, format, GL_INT);
+        any && any->is_color() && any->info.is_integer())
+        return invalid_operation("integers cannot be drawn");
     const ClientFormat client = TRY(client_format(context, format, type));
-    if (client.info.is_color() && client.info.is_integer()) return invalid_operation("integers cannot be drawn");
     const Extent size{width, height, 1};
     const ClientImage image = TRY(client_image(context, Direction::unpack, client, size, 2, pixels));
     const Purpose purpose =

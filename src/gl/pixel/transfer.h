@@ -29,6 +29,9 @@ struct ClientMemory {
     size_t size = 0;
 
     bool is_null() const { return size == 0 || (!buffer && !address); }
+    ClientMemory after(size_t bytes) const {
+        return is_null() ? *this : ClientMemory{buffer, address + bytes, size - bytes};
+    }
 };
 
 // `capacity` is the size that a robust command states for the user's memory.

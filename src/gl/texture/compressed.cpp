@@ -66,25 +66,20 @@ void keep_blocks(Context& context, TextureImage& image, const Region& region, co
     });
 }
 
-// z counts faces from the slot's own, or else layers.
 Status read_blocks(Context& context, const ImageSlot& slot, const Region& region, void* data, uint64_t capacity) {
     const TextureImage* const image = slot.image();
     if (!image || !image->format->is_compressed()) return invalid_operation("level {} is not compressed", slot.level);
-    Region layer{{region.offset[0], region.offset[1], 0}, {region.size[0], region.size[1], image->size[2]}};
-    TRY(check_region(*image, layer));
+    TRY(check_region(slot, region));
     const ClientMemory memory =
         TRY(client_memory(context, Direction::pack, data, blocks_size(*image->format, region.size), capacity));
     if (memory.is_null()) return {};
 
     const MappedMemory mapped(context, memory, Direction::pack);
     std::byte* to = mapped.data();
-    const bool cube = slot.texture.target == Target::cube;
-    layer.size[2] = 1;
-    for (int32_t z = region.offset[2]; z < region.offset[2] + region.size[2]; ++z) {
-        layer.offset[2] = cube ? 0 : z;
-        for_each_block_row(context, *slot.texture.image(slot.face + (cube ? z : 0), slot.level), layer,
+    for_each_face(slot, region, [&](const ImageSlot& face, const Region& part, size_t) {
+        for_each_block_row(context, *face.image(), part,
                            [&](std::span<std::byte> row) { to = std::copy(row.begin(), row.end(), to); });
-    }
+    });
     return {};
 }
 
@@ -138,7 +133,7 @@ Status compressed_tex_image(Context& context, unsigned axes, GLenum target, GLin
     return {};
 }
 
-Status compressed_tex_sub_image(Context& context, unsigned axes, GLenum target, GLint level, const Region& region,
+Status compressed_tex_sub_image(Context& context, unsigned axes, Subject target, GLint level, const Region& region,
                                 GLenum internal, GLsizei bytes, const void* data) {
     TRY(check_sub_image_target(context, target, axes));
     const InternalFormat& format = TRY(compressed_format(context, internal));
@@ -148,9 +143,12 @@ Status compressed_tex_sub_image(Context& context, unsigned axes, GLenum target, 
     if (slot.image()->format != &format)
         return invalid_operation("the image's format is {}", enum_name(slot.image()->requested));
     if (internal == GL_ETC1_RGB8_OES) return invalid_operation("an ETC1 image can only be replaced");
-    TRY(check_region(*slot.image(), region));
+    TRY(check_region(slot, region));
     TRY(check_byte_count(format, region.size, bytes));
-    write_blocks(context, slot, region, TRY(client_memory(context, Direction::unpack, data, bytes)));
+    const ClientMemory memory = TRY(client_memory(context, Direction::unpack, data, bytes));
+    for_each_face(slot, region, [&](const ImageSlot& face, const Region& part, size_t index) {
+        write_blocks(context, face, part, memory.after(index * blocks_size(format, part.size)));
+    });
     return {};
 }
 
@@ -173,17 +171,17 @@ Status compressed_tex_image_3d(Context& context, GLenum target, GLint level, GLe
     return compressed_tex_image(context, 3, target, level, internal, {width, height, depth}, border, bytes, data);
 }
 
-Status compressed_tex_sub_image_1d(Context& context, GLenum target, GLint level, GLint x, GLsizei width, GLenum format,
+Status compressed_tex_sub_image_1d(Context& context, Subject target, GLint level, GLint x, GLsizei width, GLenum format,
                                    GLsizei bytes, const void* data) {
     return compressed_tex_sub_image(context, 1, target, level, {{x, 0, 0}, {width, 1, 1}}, format, bytes, data);
 }
 
-Status compressed_tex_sub_image_2d(Context& context, GLenum target, GLint level, GLint x, GLint y, GLsizei width,
+Status compressed_tex_sub_image_2d(Context& context, Subject target, GLint level, GLint x, GLint y, GLsizei width,
                                    GLsizei height, GLenum format, GLsizei bytes, const void* data) {
     return compressed_tex_sub_image(context, 2, target, level, {{x, y, 0}, {width, height, 1}}, format, bytes, data);
 }
 
-Status compressed_tex_sub_image_3d(Context& context, GLenum target, GLint level, GLint x, GLint y, GLint z,
+Status compressed_tex_sub_image_3d(Context& context, Subject target, GLint level, GLint x, GLint y, GLint z,
                                    GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLsizei bytes,
                                    const void* data) {
     return compressed_tex_sub_image(context, 3, target, level, {{x, y, z}, {width, height, depth}}, format, bytes,
@@ -200,6 +198,11 @@ Status get_compressed_texture_sub_image(Context& context, GLuint name, GLint lev
     const Region region{{x, y, z}, {width, height, depth}};
     return read_blocks(context, TRY(named_slot_to_read(context, name, level, region)), region, data,
                        std::max(capacity, 0));
+}
+
+Status get_compressed_texture_image(Context& context, GLuint name, GLint level, GLsizei capacity, void* data) {
+    const Extent size = TRY(named_level_bounds(context, name, level)).size;
+    return get_compressed_texture_sub_image(context, name, level, 0, 0, 0, size[0], size[1], size[2], capacity, data);
 }
 
 }  // namespace api

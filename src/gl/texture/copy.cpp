@@ -62,7 +62,7 @@ Result<const InternalFormat&> effective_format(Context& context, const InternalF
 
 Status copy_tex_image(Context& context, unsigned axes, GLenum target, GLint level, GLenum internal, GLint x, GLint y,
                       const Extent& size, GLint border) {
-    TRY(check_sub_image_target(context, target, axes));
+    TRY(check_sub_image_target(context, {target}, axes));
     const ImageSlot slot = TRY(slot_to_define(context, target, axes, level));
     const InternalFormat* const named = find_internal_format(context, internal);
     if (!named || internal <= 4) return bad_enum("internal format", internal);
@@ -78,15 +78,18 @@ Status copy_tex_image(Context& context, unsigned axes, GLenum target, GLint leve
     return {};
 }
 
-Status copy_tex_sub_image(Context& context, unsigned axes, GLenum target, GLint level, const Region& region, GLint x,
+Status copy_tex_sub_image(Context& context, unsigned axes, Subject target, GLint level, const Region& region, GLint x,
                           GLint y) {
     TRY(check_sub_image_target(context, target, axes));
     TRY(complete_read_framebuffer(context));
     const ImageSlot slot = TRY(slot_to_change(context, target, axes, level));
     const TextureImage& image = *slot.image();
-    TRY(check_region(image, region));
+    TRY(check_region(slot, region));
     TRY(check_encodable(*image.format));
-    copy_rectangle(context, slot, region, TRY(copy_sources(context, *image.format, false)), x, y);
+    const Sources sources = TRY(copy_sources(context, *image.format, false));
+    for_each_face(slot, region, [&](const ImageSlot& face, const Region& part, size_t) {
+        copy_rectangle(context, face, part, sources, x, y);
+    });
     return {};
 }
 
@@ -104,17 +107,17 @@ Status copy_tex_image_2d(Context& context, GLenum target, GLint level, GLenum in
     return copy_tex_image(context, 2, target, level, internal, x, y, {width, height, 1}, border);
 }
 
-Status copy_tex_sub_image_1d(Context& context, GLenum target, GLint level, GLint left, GLint x, GLint y,
+Status copy_tex_sub_image_1d(Context& context, Subject target, GLint level, GLint left, GLint x, GLint y,
                              GLsizei width) {
     return copy_tex_sub_image(context, 1, target, level, {{left, 0, 0}, {width, 1, 1}}, x, y);
 }
 
-Status copy_tex_sub_image_2d(Context& context, GLenum target, GLint level, GLint left, GLint bottom, GLint x, GLint y,
+Status copy_tex_sub_image_2d(Context& context, Subject target, GLint level, GLint left, GLint bottom, GLint x, GLint y,
                              GLsizei width, GLsizei height) {
     return copy_tex_sub_image(context, 2, target, level, {{left, bottom, 0}, {width, height, 1}}, x, y);
 }
 
-Status copy_tex_sub_image_3d(Context& context, GLenum target, GLint level, GLint left, GLint bottom, GLint layer,
+Status copy_tex_sub_image_3d(Context& context, Subject target, GLint level, GLint left, GLint bottom, GLint layer,
                              GLint x, GLint y, GLsizei width, GLsizei height) {
     return copy_tex_sub_image(context, 3, target, level, {{left, bottom, layer}, {width, height, 1}}, x, y);
 }

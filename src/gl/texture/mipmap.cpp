@@ -34,12 +34,11 @@ void update_automatic_mipmaps(Context& context, const ImageSlot& slot) {
 
 namespace api {
 
-Status generate_mipmap(Context& context, GLenum target_name) {
-    const Target target = TRY(check_target(context, target_name));
-    if (!target_info(target).mipmapped) return invalid_enum("{} has no mipmaps", enum_name(target_name));
-    Texture& texture = context.textures->bound(target);
+Status generate_mipmap(Context& context, Subject target) {
+    Texture& texture = TRY(subject_texture(context, target));
+    if (!texture.info().mipmapped) return unsuitable(target);
     const TextureImage* const base = texture.base_image();
-    if (target == Target::cube && !texture.levels().base_complete)
+    if (texture.target == Target::cube && !texture.levels().base_complete)
         return invalid_operation("the faces of texture {} do not agree", texture.name());
     if (!base) {
         if (context.is_desktop()) return {};

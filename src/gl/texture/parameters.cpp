@@ -26,6 +26,7 @@ std::optional<Need> parameter_need(GLenum name) {
     case GL_DEPTH_STENCIL_TEXTURE_MODE: return Need{43, 31, Ext::ARB_stencil_texturing};
     case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: return need::images;
     case GL_REQUIRED_TEXTURE_IMAGE_UNITS_OES: return target_info(Target::external).need;
+    case GL_TEXTURE_TARGET: return Need{.extension = Ext::ARB_direct_state_access};
     case GL_DEPTH_TEXTURE_MODE:
     case GL_GENERATE_MIPMAP:
     case GL_TEXTURE_PRIORITY:
@@ -34,9 +35,10 @@ std::optional<Need> parameter_need(GLenum name) {
     }
 }
 
-Result<Texture&> texture_with_parameters(Context& context, GLenum target) {
-    if (target == GL_TEXTURE_BUFFER) return invalid_enum("a buffer texture has no parameters");
-    return context.textures->bound(TRY(check_target(context, target)));
+Result<Texture&> texture_with_parameters(Context& context, Subject target) {
+    Texture& texture = TRY(subject_texture(context, target));
+    if (texture.target == Target::buffer) return unsuitable(target);
+    return texture;
 }
 
 Status set_swizzle(Swizzle& swizzle, GLenum name) {
@@ -94,6 +96,7 @@ Value get_own(const Texture& texture, GLenum name) {
     const TextureParameters& parameters = texture.parameters;
     const auto swizzle = [&](size_t c) { return swizzle_names[static_cast<size_t>(parameters.swizzle[c])]; };
     switch (name) {
+    case GL_TEXTURE_TARGET: return texture.info().name;
     case GL_TEXTURE_BASE_LEVEL: return parameters.base_level;
     case GL_TEXTURE_MAX_LEVEL: return parameters.max_level;
     case GL_TEXTURE_SWIZZLE_RGBA: return std::array{swizzle(0), swizzle(1), swizzle(2), swizzle(3)};
@@ -183,7 +186,7 @@ Result<Value> get_level(const Context& context, const Texture& texture, const Te
 
 namespace api {
 
-Status tex_parameter(Context& context, GLenum target, GLenum name, Input input) {
+Status tex_parameter(Context& context, Subject target, GLenum name, Input input) {
     Texture& texture = TRY(texture_with_parameters(context, target));
     TextureParameters parameters = texture.parameters;
     if (const std::optional<Need> need = parameter_need(name)) {
@@ -193,7 +196,8 @@ Status tex_parameter(Context& context, GLenum target, GLenum name, Input input) 
         if (name == GL_TEXTURE_MAX_LEVEL && texture.immutable_levels && context.is_desktop())
             parameters.max_level = std::min(parameters.max_level, texture.immutable_levels - 1);
     } else {
-        if (texture.info().is_multisample()) return bad_enum("parameter of a multisample texture", name);
+        if (texture.info().is_multisample())
+            return target.named ? unsuitable(target) : bad_enum("parameter of a multisample texture", name);
         TRY(parameters.sampler.set(context, name, input));
         TRY(check_target_allows(texture, parameters.sampler));
     }
@@ -203,7 +207,7 @@ Status tex_parameter(Context& context, GLenum target, GLenum name, Input input) 
     return {};
 }
 
-Status get_tex_parameter(Context& context, GLenum target, GLenum name, Output out) {
+Status get_tex_parameter(Context& context, Subject target, GLenum name, Output out) {
     const Texture& texture = TRY(texture_with_parameters(context, target));
     if (name == GL_TEXTURE_BORDER_COLOR && context.is_compatibility() && !out.pure)
         return out.put(
@@ -213,12 +217,12 @@ Status get_tex_parameter(Context& context, GLenum target, GLenum name, Output ou
     return out.put(get_own(texture, name));
 }
 
-Status get_tex_level_parameter(Context& context, GLenum target, GLint level, GLenum name, Output out) {
-    const std::optional<ImageTarget> where = find_image_target(context, target);
-    if (!where || where->target == Target::external) return bad_enum("texture target", target);
-    TRY(check_level(context, where->target, level));
-    Texture& texture = context.textures->bound(*where);
-    return out.put(TRY(get_level(context, texture, describe_level(context, texture, where->face, level), name)));
+Status get_tex_level_parameter(Context& context, Subject target, GLint level, GLenum name, Output out) {
+    const ImageTarget where = TRY(check_image_target(context, target));
+    if (where.target == Target::external) return unsuitable(target);
+    TRY(check_level(context, where.target, level));
+    Texture& texture = context.textures->bound(where);
+    return out.put(TRY(get_level(context, texture, describe_level(context, texture, where.face, level), name)));
 }
 
 }  // namespace api

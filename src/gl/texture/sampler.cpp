@@ -89,8 +89,7 @@ bool accepts(const Context& context, GLenum name, GLenum value) {
 }
 
 Result<Sampler&> find_sampler(Context& context, GLuint name) {
-    if (Sampler* const sampler = context.shared->samplers.find(name)) return *sampler;
-    return invalid_operation("{} is not the name of a sampler", name);
+    return context.shared->samplers.existing("sampler", name);
 }
 
 }  // namespace
@@ -145,10 +144,10 @@ pipe::Sampler SamplerParameters::translate(const Context& context, float unit_lo
 namespace api {
 
 Status gen_samplers(Context& context, GLsizei count, GLuint* names) {
-    TRY(context.shared->samplers.generate(count, names));
-    for (const GLuint name : std::span(names, names ? count : 0)) context.shared->samplers.find_or_create(name);
-    return {};
+    return context.shared->samplers.create(count, names);
 }
+
+Status create_samplers(Context& context, GLsizei count, GLuint* names) { return gen_samplers(context, count, names); }
 
 Status delete_samplers(Context& context, GLsizei count, const GLuint* names) {
     return context.shared->samplers.remove(count, names, [&](const Sampler& sampler) {

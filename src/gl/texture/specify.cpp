@@ -85,7 +85,7 @@ Status tex_image(Context& context, unsigned axes, GLenum target, GLint level, GL
     return {};
 }
 
-Status tex_sub_image(Context& context, unsigned axes, GLenum target, GLint level, const Region& region, GLenum format,
+Status tex_sub_image(Context& context, unsigned axes, Subject target, GLint level, const Region& region, GLenum format,
                      GLenum type, const void* pixels) {
     const ClientFormat client = TRY(client_format(context, format, type));
     for (const int32_t length : region.size) TRY(check_not_negative("the size", length));
@@ -94,10 +94,14 @@ Status tex_sub_image(Context& context, unsigned axes, GLenum target, GLint level
     if (!check_upload(context, *image.format, client))
         TRY(check_upload(context, internal_format(image.requested), client));
     TRY(check_encodable(*image.format));
-    TRY(check_region(image, region));
-    write_image(context, image, region,
-                TRY(client_image(context, Direction::unpack, client, region.size, axes, pixels)));
-    texels_changed(context, slot, region);
+    TRY(check_region(slot, region));
+    const ClientImage source = TRY(client_image(context, Direction::unpack, client, region.size, axes, pixels));
+    for_each_face(slot, region, [&](const ImageSlot& face, const Region& part, size_t index) {
+        ClientImage from = source;
+        from.memory = source.memory.after(index * source.image_stride);
+        write_image(context, *face.image(), part, from);
+        texels_changed(context, face, part);
+    });
     return {};
 }
 
@@ -117,10 +121,13 @@ Result<ImageSlot> slot_to_define(Context& context, GLenum target, unsigned axes,
     return ImageSlot{texture, where->face, static_cast<uint32_t>(level)};
 }
 
-Result<ImageSlot> slot_to_change(Context& context, GLenum target, unsigned axes, GLint level) {
+Result<ImageSlot> slot_to_change(Context& context, Subject target, unsigned axes, GLint level) {
     const ImageTarget where = TRY(check_sub_image_target(context, target, axes));
     TRY(check_level(context, where.target, level));
-    const ImageSlot slot{context.textures->bound(where), where.face, static_cast<uint32_t>(level)};
+    const ImageSlot slot{context.textures->bound(where), where.face, static_cast<uint32_t>(level),
+                         where.named && where.target == Target::cube};
+    if (slot.whole_cube && !slot.texture.is_cube_complete(level))
+        return invalid_operation("the faces of texture {} do not agree", slot.texture.name());
     if (!slot.image()) return invalid_operation("level {} of texture {} is not defined", level, slot.texture.name());
     return slot;
 }
@@ -132,6 +139,10 @@ Result<ImageSlot> slot_to_read(Context& context, GLenum target, GLint level) {
     return ImageSlot{context.textures->bound(*where), where->face, static_cast<uint32_t>(level)};
 }
 
+Result<Region> named_level_bounds(Context& context, GLuint name, GLint level) {
+    return level_bounds(TRY(context.shared->textures.existing("texture", name)), level);
+}
+
 Result<ImageSlot> named_slot_to_read(Context& context, GLuint name, GLint level, const Region& region) {
     Texture* const texture = context.shared->textures.find(name);
     if (!texture) return invalid_operation("{} is not the name of a texture", name);
@@ -139,9 +150,9 @@ Result<ImageSlot> named_slot_to_read(Context& context, GLuint name, GLint level,
         return invalid_operation("a {} cannot be read", enum_name(texture->info().name));
     TRY(check_level(context, texture->target, level));
     TRY(check_inside(level_bounds(*texture, level), region));
-    if (texture->target == Target::cube && texture->image(0, level) && !texture->is_cube_complete(level))
+    if (texture->target == Target::cube && !texture->is_cube_complete(level))
         return invalid_operation("the faces of texture {} do not agree", name);
-    return ImageSlot{*texture, 0, static_cast<uint32_t>(level)};
+    return ImageSlot{*texture, 0, static_cast<uint32_t>(level), texture->target == Target::cube};
 }
 
 Result<TextureImage> plan_image(const Context& context, const ImageSlot& slot, const InternalFormat& format,
@@ -182,8 +193,9 @@ Status check_inside(const Region& bounds, const Region& region) {
     return {};
 }
 
-Status check_region(const TextureImage& image, const Region& region) {
-    TRY(check_inside(image.outer(), region));
+Status check_region(const ImageSlot& slot, const Region& region) {
+    const TextureImage& image = *slot.image();
+    TRY(check_inside(slot.whole_cube ? level_bounds(slot.texture, slot.level) : image.outer(), region));
     for (unsigned axis = 0; axis < 2 && image.format->is_compressed(); ++axis) {
         const int32_t start = region.offset[axis], end = start + region.size[axis];
         if (start % 4 || (end % 4 && end != image.size[axis]))
@@ -220,17 +232,17 @@ Status tex_image_3d(Context& context, GLenum target, GLint level, GLint internal
     return tex_image(context, 3, target, level, internal, {width, height, depth}, border, format, type, pixels);
 }
 
-Status tex_sub_image_1d(Context& context, GLenum target, GLint level, GLint x, GLsizei width, GLenum format,
+Status tex_sub_image_1d(Context& context, Subject target, GLint level, GLint x, GLsizei width, GLenum format,
                         GLenum type, const void* pixels) {
     return tex_sub_image(context, 1, target, level, {{x, 0, 0}, {width, 1, 1}}, format, type, pixels);
 }
 
-Status tex_sub_image_2d(Context& context, GLenum target, GLint level, GLint x, GLint y, GLsizei width, GLsizei height,
+Status tex_sub_image_2d(Context& context, Subject target, GLint level, GLint x, GLint y, GLsizei width, GLsizei height,
                         GLenum format, GLenum type, const void* pixels) {
     return tex_sub_image(context, 2, target, level, {{x, y, 0}, {width, height, 1}}, format, type, pixels);
 }
 
-Status tex_sub_image_3d(Context& context, GLenum target, GLint level, GLint x, GLint y, GLint z, GLsizei width,
+Status tex_sub_image_3d(Context& context, Subject target, GLint level, GLint x, GLint y, GLint z, GLsizei width,
                         GLsizei height, GLsizei depth, GLenum format, GLenum type, const void* pixels) {
     return tex_sub_image(context, 3, target, level, {{x, y, z}, {width, height, depth}}, format, type, pixels);
 }
@@ -253,6 +265,13 @@ Status get_texture_sub_image(Context& context, GLuint name, GLint level, GLint x
     faces.size[2] *= static_cast<int32_t>(target.faces());
     return read_texels(context, faces.format ? &faces : nullptr, region, target.faces() > 1 ? 3 : target.command_axes(),
                        format, type, pixels, std::max(capacity, 0));
+}
+
+Status get_texture_image(Context& context, GLuint name, GLint level, GLenum format, GLenum type, GLsizei capacity,
+                         void* pixels) {
+    const auto [offset, size] = TRY(named_level_bounds(context, name, level));
+    return get_texture_sub_image(context, name, level, offset[0], offset[1], offset[2], size[0], size[1], size[2],
+                                 format, type, capacity, pixels);
 }
 
 // Invalidating is a hint, and only a render pass could use it.

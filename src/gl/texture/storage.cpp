@@ -16,16 +16,16 @@ Status check_positive(const Extent& size) {
     return is_empty(size) ? Status(invalid_value("the size must be at least 1")) : Status();
 }
 
-Status tex_storage(Context& context, unsigned axes, GLenum target, GLsizei levels, GLenum internal,
+Status tex_storage(Context& context, unsigned axes, Subject target, GLsizei levels, GLenum internal,
                    const Extent& size) {
-    const std::optional<ImageTarget> where = find_image_target(context, target, true);
-    if (!where || where->info().command_axes() != axes) return bad_enum("texture target", target);
+    const ImageTarget where = TRY(check_image_target(context, target, true));
+    if (where.info().command_axes() != axes) return unsuitable(target);
     const InternalFormat* const format = find_internal_format(context, internal);
     if (!format || format->is(InternalFormat::unsized) || internal == GL_ETC1_RGB8_OES)
         return bad_enum("sized internal format", internal);
     TRY(check_positive(size));
     if (levels < 1) return invalid_value("a texture cannot have {} levels", levels);
-    Texture& texture = context.textures->bound(*where);
+    Texture& texture = context.textures->bound(where);
     TextureImage first = TRY(plan_image(context, {texture, 0, 0}, *format, size, 0));
     if (static_cast<uint32_t>(levels) > (texture.info().mipmapped ? chain_length(size, texture.info().axes) : 1))
         return invalid_operation("{} levels are too many for that size", levels);
@@ -37,19 +37,18 @@ Status tex_storage(Context& context, unsigned axes, GLenum target, GLsizei level
     return {};
 }
 
-Status tex_multisample(Context& context, Target expected, GLenum target, GLsizei samples, GLenum internal,
+Status tex_multisample(Context& context, Target expected, Subject target, GLsizei samples, GLenum internal,
                        const Extent& size, bool fixed_locations, bool immutable) {
-    const std::optional<ImageTarget> where = find_image_target(context, target);
-    if (!where || where->target != expected) return bad_enum("texture target", target);
+    const ImageTarget where = TRY(check_image_target(context, target));
+    if (where.target != expected) return unsuitable(target);
     if (samples < 1) return invalid_value("a texture cannot have {} samples", samples);
     const InternalFormat* const format = find_internal_format(context, internal);
     if (!format || !is_renderable(context, *format) || (immutable && format->is(InternalFormat::unsized)))
         return bad_enum("renderable internal format", internal);
     if (immutable) TRY(check_positive(size));
     const bool supported = static_cast<uint32_t>(samples) <= max_samples(context, *format);
-    if (!supported && !where->proxy)
-        return invalid_operation("{} cannot have {} samples", enum_name(internal), samples);
-    Texture& texture = context.textures->bound(*where);
+    if (!supported && !where.proxy) return invalid_operation("{} cannot have {} samples", enum_name(internal), samples);
+    Texture& texture = context.textures->bound(where);
     TextureImage image;
     if (supported) image = TRY(plan_image(context, {texture, 0, 0}, *format, size, 0, samples));
     TRY(immutable ? check_can_become_immutable(texture) : check_mutable(texture));
@@ -60,9 +59,10 @@ Status tex_multisample(Context& context, Target expected, GLenum target, GLsizei
     return {};
 }
 
-Status attach_buffer(Context& context, GLenum target, GLenum internal, GLuint name,
+Status attach_buffer(Context& context, Subject target, GLenum internal, GLuint name,
                      const std::optional<ByteRange>& range) {
-    if (target != GL_TEXTURE_BUFFER) return bad_enum("buffer texture target", target);
+    Texture& texture = TRY(subject_texture(context, target));
+    if (texture.target != Target::buffer) return unsuitable(target);
     const InternalFormat* const format = find_internal_format(context, internal);
     if (!format || !format->is(InternalFormat::buffer) || (format->is_legacy() && context.is_es()) ||
         (format->base == GL_RGB && context.is_desktop() && !context.has(Ext::ARB_texture_buffer_object_rgb32)))
@@ -78,7 +78,6 @@ Status attach_buffer(Context& context, GLenum target, GLenum internal, GLuint na
             return invalid_value("offset {} is not a multiple of {}", checked.offset,
                                  context.limits.texel_buffer_alignment);
     }
-    Texture& texture = context.textures->bound(Target::buffer);
     texture.buffer = {std::move(buffer), checked};
     texture.buffer_format = format;
     texture.changed(context);
@@ -106,46 +105,47 @@ pipe::TextureView buffer_view(const Context& context, const Texture& texture) {
 
 namespace api {
 
-Status tex_storage_1d(Context& context, GLenum target, GLsizei levels, GLenum internal, GLsizei width) {
+Status tex_storage_1d(Context& context, Subject target, GLsizei levels, GLenum internal, GLsizei width) {
     return tex_storage(context, 1, target, levels, internal, {width, 1, 1});
 }
 
-Status tex_storage_2d(Context& context, GLenum target, GLsizei levels, GLenum internal, GLsizei width, GLsizei height) {
+Status tex_storage_2d(Context& context, Subject target, GLsizei levels, GLenum internal, GLsizei width,
+                      GLsizei height) {
     return tex_storage(context, 2, target, levels, internal, {width, height, 1});
 }
 
-Status tex_storage_3d(Context& context, GLenum target, GLsizei levels, GLenum internal, GLsizei width, GLsizei height,
+Status tex_storage_3d(Context& context, Subject target, GLsizei levels, GLenum internal, GLsizei width, GLsizei height,
                       GLsizei depth) {
     return tex_storage(context, 3, target, levels, internal, {width, height, depth});
 }
 
 Status tex_image_2d_multisample(Context& context, GLenum target, GLsizei samples, GLenum internal, GLsizei width,
                                 GLsizei height, GLboolean fixed) {
-    return tex_multisample(context, Target::multisample, target, samples, internal, {width, height, 1}, fixed, false);
+    return tex_multisample(context, Target::multisample, {target}, samples, internal, {width, height, 1}, fixed, false);
 }
 
 Status tex_image_3d_multisample(Context& context, GLenum target, GLsizei samples, GLenum internal, GLsizei width,
                                 GLsizei height, GLsizei depth, GLboolean fixed) {
-    return tex_multisample(context, Target::multisample_array, target, samples, internal, {width, height, depth}, fixed,
-                           false);
+    return tex_multisample(context, Target::multisample_array, {target}, samples, internal, {width, height, depth},
+                           fixed, false);
 }
 
-Status tex_storage_2d_multisample(Context& context, GLenum target, GLsizei samples, GLenum internal, GLsizei width,
+Status tex_storage_2d_multisample(Context& context, Subject target, GLsizei samples, GLenum internal, GLsizei width,
                                   GLsizei height, GLboolean fixed) {
     return tex_multisample(context, Target::multisample, target, samples, internal, {width, height, 1}, fixed, true);
 }
 
-Status tex_storage_3d_multisample(Context& context, GLenum target, GLsizei samples, GLenum internal, GLsizei width,
+Status tex_storage_3d_multisample(Context& context, Subject target, GLsizei samples, GLenum internal, GLsizei width,
                                   GLsizei height, GLsizei depth, GLboolean fixed) {
     return tex_multisample(context, Target::multisample_array, target, samples, internal, {width, height, depth}, fixed,
                            true);
 }
 
-Status tex_buffer(Context& context, GLenum target, GLenum internal, GLuint buffer) {
+Status tex_buffer(Context& context, Subject target, GLenum internal, GLuint buffer) {
     return attach_buffer(context, target, internal, buffer, std::nullopt);
 }
 
-Status tex_buffer_range(Context& context, GLenum target, GLenum internal, GLuint buffer, GLintptr offset,
+Status tex_buffer_range(Context& context, Subject target, GLenum internal, GLuint buffer, GLintptr offset,
                         GLsizeiptr size) {
     return attach_buffer(context, target, internal, buffer,
                          ByteRange{static_cast<size_t>(offset), static_cast<size_t>(size)});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gl/texture/texture.h"
 #include "util/arithmetic.h"
 
 namespace tepui::gl {
@@ -66,10 +67,25 @@ std::optional<ImageTarget> find_image_target(const Context& context, GLenum name
     return std::nullopt;
 }
 
-Result<ImageTarget> check_sub_image_target(const Context& context, GLenum name, unsigned axes) {
-    const std::optional<ImageTarget> where = find_image_target(context, name);
-    if (!where || where->proxy || where->info().command_axes() != axes) return bad_enum("texture target", name);
-    return *where;
+Result<ImageTarget> check_image_target(const Context& context, Subject target, bool whole_cube) {
+    if (target.named) {
+        Texture& texture = TRY(context.shared->textures.existing("texture", target.value));
+        return ImageTarget{.target = texture.target, .named = &texture};
+    }
+    if (const std::optional<ImageTarget> where = find_image_target(context, target.value, whole_cube)) return *where;
+    return unsuitable(target);
+}
+
+Error unsuitable(Subject target) {
+    if (target.named) return invalid_operation("texture {} is of another kind than this takes", target.value);
+    return bad_enum("texture target", target.value);
+}
+
+Result<ImageTarget> check_sub_image_target(const Context& context, Subject target, unsigned axes) {
+    const ImageTarget where = TRY(check_image_target(context, target));
+    const bool faces = where.named && where.target == Target::cube;
+    if (where.proxy || where.info().command_axes() + faces != axes) return unsuitable(target);
+    return where;
 }
 
 Extent max_size(const Context& context, Target target) {

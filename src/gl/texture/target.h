@@ -41,14 +41,18 @@ struct ImageTarget {
     Target target;
     uint8_t face = 0;
     bool proxy = false;
+    Texture* named = nullptr;  // by direct state access, where a cube is always whole
 
     const TargetInfo& info() const { return target_info(target); }
 };
 
 // A target or its proxy. A cube is named by one of its faces, unless `whole_cube` is set.
 std::optional<ImageTarget> find_image_target(const Context& context, GLenum name, bool whole_cube = false);
-// For the commands that read or write an existing image of that many axes.
-Result<ImageTarget> check_sub_image_target(const Context& context, GLenum name, unsigned axes);
+Result<ImageTarget> check_image_target(const Context& context, Subject target, bool whole_cube = false);
+// The error for a texture that is not of the kind that a command takes.
+Error unsuitable(Subject target);
+// For the commands that read or write an existing image of that many axes. A named cube has its faces along z.
+Result<ImageTarget> check_sub_image_target(const Context& context, Subject target, unsigned axes);
 
 // Of level 0, along each axis.
 Extent max_size(const Context& context, Target target);

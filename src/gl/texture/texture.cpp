@@ -53,6 +53,7 @@ Texture::Texture(GLuint name, const Context& context, Target kind, bool proxy)
         parameters.sampler.wrap.fill(GL_CLAMP_TO_EDGE);
     }
     if (info().is_multisample()) parameters.sampler.min_filter = parameters.sampler.mag_filter = GL_NEAREST;
+    if (info().is_multisample() && context.is_desktop()) parameters.sampler.wrap.fill(GL_CLAMP_TO_EDGE);
 }
 
 TextureImage* Texture::image(uint32_t face, uint32_t level) {

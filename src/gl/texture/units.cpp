@@ -88,6 +88,11 @@ TextureState::TextureState(const Context& context) : units(context.limits.shader
     }
 }
 
+Result<Texture&> subject_texture(Context& context, Subject target) {
+    if (target.named) return context.shared->textures.existing("texture", target.value);
+    return context.textures->bound(TRY(check_target(context, target.value)));
+}
+
 void resolve_texture_unit(Context& context, unsigned unit, const SamplerUse& use, pipe::TextureView& view,
                           pipe::Sampler& sampler) {
     const TextureState& state = *context.textures;
@@ -147,6 +152,11 @@ Status gen_textures(Context& context, GLsizei count, GLuint* names) {
     return context.shared->textures.generate(count, names);
 }
 
+Status create_textures(Context& context, GLenum target, GLsizei count, GLuint* names) {
+    TRY(check_not_negative("the count", count));
+    return context.shared->textures.create(count, names, context, TRY(check_target(context, target)));
+}
+
 Status delete_textures(Context& context, GLsizei count, const GLuint* names) {
     return context.shared->textures.remove(count, names, [&](const Texture& texture) {
         for (TextureUnit& unit : context.textures->units)
@@ -177,6 +187,19 @@ Status bind_texture(Context& context, GLenum target_name, GLuint name) {
         return invalid_operation("{} did not come from glGenTextures", name);
     if (binding.get() == texture && (texture || !name)) return {};
     binding = name ? textures.find_or_create(name, context, target) : nullptr;
+    context.touch(Dirty::textures);
+    return {};
+}
+
+Status bind_texture_unit(Context& context, GLuint unit, GLuint name) {
+    TRY(check_index("texture unit", unit, context.textures->units.size()));
+    TexturePerTarget& bindings = context.textures->units[unit].textures;
+    if (name) {
+        const Target target = TRY(context.shared->textures.existing("texture", name)).target;
+        bindings[target] = context.shared->textures.share(name);
+    } else {
+        bindings = {};
+    }
     context.touch(Dirty::textures);
     return {};
 }

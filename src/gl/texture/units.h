@@ -32,6 +32,7 @@ struct TextureState {
     // On the active unit.
     Texture& bound(Target target) const { return *binding(active, target); }
     Texture& bound(const ImageTarget& where) const {
+        if (where.named) return *where.named;
         return where.proxy ? *proxies[where.target] : bound(where.target);
     }
     const SamplerParameters& sampler(unsigned unit, const Texture& texture) const {
@@ -45,6 +46,9 @@ struct TextureState {
     // One texel of each shape, made on demand, which stands in for an incomplete texture.
     EnumArray<ir::Dimension, std::shared_ptr<pipe::Texture>> stand_ins;
 };
+
+// For the commands that take a whole texture, and no proxy.
+Result<Texture&> subject_texture(Context& context, Subject target);
 
 ImageUnit unbound_image_unit(const Context& context);
 // How a shader sees a buffer texture.

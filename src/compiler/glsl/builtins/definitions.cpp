@@ -137,7 +137,7 @@ constexpr Definition table[] = {
     // Two steps reach exponents beyond the range of one. Denormal results are flushed, as GPUs do.
     {integer_functions, R"(genType ldexp(genType x, genIType e) {
         genType r = __ldexp(__ldexp(x, e >> 1), e - (e >> 1));
-        return __csel(__less(__abs(r), 1.17549435e-38), r * 0.0, r);
+        return __csel(__less(__abs(r), 1.17549435e-38), intBitsToFloat(floatBitsToInt(r) & 1 << 31), r);
     })"},
 
     // Packing.

@@ -195,17 +195,8 @@ const Expr* call_with_copies(TreeBuilder& build, const Signature& callee, std::v
     return build.after(std::move(steps), result);
 }
 
-}  // namespace
-
-const Expr* check_call(Context& context, const Token& name, Arguments arguments) {
-    const Candidate chosen = resolve(context, name, arguments);
-    const Signature& callee = chosen.signature();
-    if (callee.builtin) {
-        define_builtin(context, *chosen.family, *chosen.overload);
-    } else {
-        context.callees.push_back(&callee);
-    }
-
+const Expr* pass_arguments(Context& context, const Signature& callee, Arguments arguments) {
+    if (!callee.builtin) context.callees.push_back(&callee);
     std::vector<const Expr*> values;
     bool copies_out = false;
     for (const Operand& argument : arguments) {
@@ -219,6 +210,21 @@ const Expr* check_call(Context& context, const Token& name, Arguments arguments)
     const Expr* call = context.build.call(&callee, values);
     // In GLSL 1.10 no call is a constant expression.
     return is_constant(call) && !context.has(Since{120, 100}) ? context.build.sequence({&call, 1}) : call;
+}
+
+}  // namespace
+
+const Expr* check_call(Context& context, const Token& name, Arguments arguments) {
+    const Candidate chosen = resolve(context, name, arguments);
+    if (chosen.signature().builtin) define_builtin(context, *chosen.family, *chosen.overload);
+    return pass_arguments(context, chosen.signature(), arguments);
+}
+
+const Expr* check_subroutine_call(Context& context, const Token& name, Arguments arguments) {
+    const Signature& type = *root_variable(arguments[0].expr)->subroutine_type;
+    if (!accepts(context, type, arguments))
+        context.log.fail(name.at, "'{}' is a {}, which takes other arguments", name.text(), type.name);
+    return pass_arguments(context, type, arguments);
 }
 
 }  // namespace tepui::glsl

@@ -92,4 +92,12 @@ Signature* make_signature(Context& context, const Declarator& function, std::spa
 Signature* declare_function(Context& context, const Token& name, Signature* signature, bool is_definition);
 void check_recursion(Context& context);
 
+// subroutines.cpp
+
+void declare_subroutine_type(Context& context, const Token& name, Signature* type);
+const Signature* find_subroutine_type(Context& context, const Token& name);
+void declare_subroutine_uniform(Context& context, const Declarator& declarator, const Signature* type);
+void declare_subroutine(Context& context, const Specifiers& specifiers, const Token& name, Signature& function);
+void finish_subroutines(Context& context);  // at the end of the shader
+
 }  // namespace tepui::glsl

@@ -39,5 +39,7 @@ const Type* part_type(const Type* whole, size_t part);
 const Expr* check_aggregate(Context& context, const Type* type, Location at, std::span<const Operand> parts);
 
 const Expr* check_call(Context& context, const Token& name, std::span<const Operand> arguments);
+// The first argument is the subroutine uniform.
+const Expr* check_subroutine_call(Context& context, const Token& name, std::span<const Operand> arguments);
 
 }  // namespace tepui::glsl

@@ -90,7 +90,8 @@ const Variable* make_parameter(Context& context, const Declarator& declarator) {
 Signature* make_signature(Context& context, const Declarator& function, std::span<const Variable* const> parameters) {
     const Type* result = function.type;
     const Location at = function.name.at;
-    allow_only(context, function.specifiers, {Group::precision}, "the result of a function");
+    const Group index = function.specifiers.subroutine_types.empty() ? Group::precision : Group::layout;
+    allow_only(context, function.specifiers, {Group::precision, Group::subroutine, index}, "the result of a function");
     if (has_unsized(result) || result->contains_opaque()) context.log.fail(at, "a function cannot return {}", *result);
     if (result->is_array() || (context.language.is_es100() && result->contains(ir::BaseType::array)))
         context.require(at, feature::array_values, "returning an array");
@@ -153,8 +154,10 @@ void check_recursion(Context& context) {
                 continue;
             }
             const Signature* callee = function->callees[visit.next_callee++];
+            // A subroutine type has no place of its own.
+            const Signature* blamed = callee->is_subroutine_type ? function : callee;
             if (visits[callee].on_path)
-                context.log.stop(context.function_places[std::ranges::find(functions, callee) - functions.begin()],
+                context.log.stop(context.function_places[std::ranges::find(functions, blamed) - functions.begin()],
                                  "'{}' is called again from '{}', but GLSL has no recursion", callee->name,
                                  function->name);
             path.push_back(callee);

@@ -27,7 +27,11 @@ constexpr Since blocks{140, 300, Extension::ARB_uniform_buffer_object | Extensio
 
 constexpr LayoutRow layout_words[] = {
     {"location", LayoutKey::location, any_version},
-    {"index", LayoutKey::index, {330, 0, Extension::ARB_explicit_attrib_location | Extension::EXT_blend_func_extended}},
+    {"index",
+     LayoutKey::index,
+     {330, 0,
+      Extension::ARB_explicit_attrib_location | Extension::ARB_explicit_uniform_location |
+          Extension::EXT_blend_func_extended}},
     {"binding",
      LayoutKey::binding,
      {420, 310,
@@ -91,6 +95,7 @@ Group apply_keyword(Specifiers& specifiers, Keyword keyword) {
     const auto from = [&](Keyword first) { return static_cast<int>(keyword) - static_cast<int>(first); };
     if (keyword == kw_const) return Group::constant;
     if (keyword == kw_layout) return Group::layout;
+    if (keyword == kw_subroutine) return Group::subroutine;
     if (keyword == kw_invariant) {
         qualifiers.invariant = true;
         return Group::invariant;

@@ -41,7 +41,18 @@ struct Layout {
 };
 
 // Kinds of qualifier, in the order that older versions demand.
-enum class Group : uint8_t { invariant, interpolation, layout, sampling, constant, storage, precision, memory, count };
+enum class Group : uint8_t {
+    invariant,
+    interpolation,
+    layout,
+    subroutine,
+    sampling,
+    constant,
+    storage,
+    precision,
+    memory,
+    count
+};
 
 struct Specifiers {
     Location at{};
@@ -50,6 +61,7 @@ struct Specifiers {
     Demand demand = Demand::none;
     ir::Qualifiers qualifiers;  // all but what `layout` holds
     Layout layout;
+    std::span<const Signature* const> subroutine_types;
 
     bool has(Group group) const { return words[group]; }
     bool empty() const;

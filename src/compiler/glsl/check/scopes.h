@@ -9,7 +9,7 @@
 namespace tepui::glsl {
 
 struct Symbol {
-    enum class Kind : uint8_t { variable, type, function, block };
+    enum class Kind : uint8_t { variable, type, function, block, subroutine_type };
 
     Kind kind = Kind::variable;
     Location at{};
@@ -17,6 +17,7 @@ struct Symbol {
     int32_t member = -1;  // of `variable`, if that is a block with no instance name
     const Type* type = nullptr;
     uint32_t block_modes = 0;  // one bit for each Mode that has a block of this name
+    const Signature* subroutine_type = nullptr;
 
     Symbol* hidden = nullptr;
     uint32_t depth = 0;  // zero for built-in variables

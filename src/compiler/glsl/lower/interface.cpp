@@ -72,6 +72,7 @@ uint32_t Lowering::add_symbol(ir::Symbol symbol) {
     if (module_.shader.stage == ir::Stage::geometry && symbol.storage == Storage::input && symbol.type->is_array())
         symbol.type = symbol.type->element;
     symbol.name = module_.arena.copy(symbol.name);
+    symbol.subroutine_type = module_.arena.copy(symbol.subroutine_type);
     symbol.type = ir::copy_type(module_.arena, symbol.type);
     symbol.initializer = module_.arena.copy(symbol.initializer);
     module_.symbols.push_back(symbol);

@@ -39,6 +39,7 @@ Global global_from(const Variable& variable, Arena& arena) {
     ir::Symbol& symbol = global.symbol;
     if (variable.type->is_unsized())
         symbol.type = ir::array_type(arena, variable.type->element, std::max(variable.max_index, 0) + 1, true);
+    if (variable.subroutine_type) symbol.subroutine_type = variable.subroutine_type->name;
     if (variable.value) symbol.initializer = variable.value->words;
     return global;
 }
@@ -53,6 +54,8 @@ std::string key_of(const ir::Symbol& symbol) {
 Result<void> merge(Global& into, const Global& other, const Language& language, Arena& arena) {
     if (into.initialized && other.initialized && !(into.constant_initializer && other.constant_initializer))
         return Failure{fmt::format("{} has several initialisers, and one is not constant", describe(into.symbol))};
+    if (into.symbol.subroutine_type != other.symbol.subroutine_type)
+        return Failure{fmt::format("{} has different subroutine types", describe(into.symbol))};
     TRY(ir::unify(into.symbol, other.symbol, language.es ? language.version : 0, arena));
     into.initialized |= other.initialized;
     into.constant_initializer |= other.constant_initializer;
@@ -126,6 +129,25 @@ Result<void> join_functions(JoinedStage& stage) {
     }
     if (!stage.main.signature) return Failure{"function `main` is not defined"};
     return check_recursion(stage);
+}
+
+Result<void> number_subroutines(JoinedStage& stage) {
+    std::vector<Definition>& table = stage.subroutines;
+    for (const bool given : {true, false}) {
+        for (uint32_t unit = 0; unit < stage.units.size(); ++unit) {
+            for (const Signature* function : stage.units[unit]->functions) {
+                if (function->subroutine_types.empty() || given != (function->subroutine_index >= 0)) continue;
+                const size_t index = given ? function->subroutine_index
+                                           : std::ranges::find(table, nullptr, &Definition::signature) - table.begin();
+                if (index >= ir::max_subroutines)
+                    return Failure{fmt::format("it has more than {} subroutines", ir::max_subroutines)};
+                table.resize(std::max(table.size(), index + 1));
+                if (table[index].signature) return Failure{fmt::format("two subroutines have the index {}", index)};
+                table[index] = {function, unit};
+            }
+        }
+    }
+    return {};
 }
 
 template <class T>
@@ -266,6 +288,7 @@ Definition JoinedStage::find_definition(const Signature& declaration) const {
 Result<JoinedStage> join(std::vector<const Unit*> units) {
     JoinedStage stage{.units = std::move(units)};
     TRY(join_functions(stage));
+    TRY(number_subroutines(stage));
     TRY(join_layouts(stage));
     stage.per_vertex_in = TRY(join_per_vertex(stage, Mode::input));
     stage.per_vertex_out = TRY(join_per_vertex(stage, Mode::output));

@@ -28,6 +28,7 @@ struct JoinedStage {
     std::vector<std::vector<uint32_t>> global_of;  // for each unit, which of the above each of its globals is
     std::unordered_multimap<std::string_view, Definition> functions;  // only if there are several units
     Definition main;
+    std::vector<Definition> subroutines;  // by index, with gaps if the shaders give indices
 
     // Of a function that a unit only declares; the signature is null if no other defines it.
     Definition find_definition(const Signature& declaration) const;

@@ -28,6 +28,13 @@ Result<ir::Module> lower_stage(std::vector<const Unit*> units) {
         module.es = unit->language.es;
         module.invariant_all |= unit->invariant_all;
     }
+    for (const auto [function, unit] : stage.subroutines) {
+        ir::Subroutine& subroutine = module.subroutines.emplace_back();
+        if (!function) continue;
+        subroutine.name = module.arena.copy(function->name);
+        for (const Signature* type : function->subroutine_types)
+            subroutine.types.push_back(module.arena.copy(type->name));
+    }
     module.per_vertex_in = stage.per_vertex_in;
     module.per_vertex_out = stage.per_vertex_out;
     ir::Shader& shader = module.shader;

@@ -129,6 +129,7 @@ private:
     Value get_flag(ir::LocalId flag);
     void set_flag(ir::LocalId flag);
     Scalars call(const Call& call);
+    Scalars call_subroutine(const Call& call);
     const Place* bind_argument(const Variable& parameter, const Expr& argument);
     Scalars run_function(const Definition& definition);
 

@@ -247,7 +247,45 @@ const Lowering::Place* Lowering::bind_argument(const Variable& parameter, const 
     return copy;
 }
 
+Scalars Lowering::call_subroutine(const Call& call) {
+    const Signature& type = *call.callee;
+    const auto alike = [](const Variable* a, const Variable* b) {
+        return a->mode == b->mode && ir::same_type(a->type, b->type);
+    };
+    const std::span<const Variable* const> parameters = type.parameters.subspan(1);
+    std::vector<uint32_t> candidates;
+    for (uint32_t index = 0; index < stage_.subroutines.size(); ++index) {
+        if (!std::ranges::count(module_.subroutines[index].types, type.name)) continue;
+        const Signature& function = *stage_.subroutines[index].signature;
+        if (!ir::same_type(function.result, type.result) || !std::ranges::equal(function.parameters, parameters, alike))
+            throw Refusal{fmt::format("its shaders declare the subroutine type `{}` differently", type.name)};
+        candidates.push_back(index);
+    }
+    if (candidates.empty()) throw Refusal{fmt::format("no function is of the subroutine type `{}`", type.name)};
+
+    const Value selector = scalar(*call.arguments[0]);
+    // Each candidate gets copies of its own, as it may write to them.
+    const std::span<const Place*> arguments = scratch_.array<const Place*>(parameters.size());
+    for (size_t i = 0; i < parameters.size(); ++i) {
+        const Expr& argument = *call.arguments[i + 1];
+        arguments[i] = parameters[i]->mode == Mode::parameter_in ? new_values(argument.type, evaluate(argument))
+                                                                 : locate(argument);
+    }
+    return ladder(selector, candidates, [&](uint32_t index) {
+        const Definition& definition = stage_.subroutines[index];
+        for (size_t i = 0; i < arguments.size(); ++i) {
+            const Variable& parameter = *definition.signature->parameters[i];
+            const Place*& place = bindings_[definition.unit][parameter.id] = arguments[i];
+            if (parameter.mode != Mode::parameter_in || !parameter.assigned) continue;
+            place = new_local(parameter.type);
+            store(*place, load(*arguments[i]));
+        }
+        return run_function(definition);
+    });
+}
+
 Scalars Lowering::call(const Call& call) {
+    if (call.callee->is_subroutine_type) return call_subroutine(call);
     Definition definition{call.callee, frame_->unit};
     if (!call.callee->builtin) {
         if (!call.callee->defined) definition = stage_.find_definition(*call.callee);

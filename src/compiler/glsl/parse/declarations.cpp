@@ -34,6 +34,8 @@ bool Parser::at_declaration() {
 void Parser::declaration(Statements& out) {
     if (accept(Keyword::kw_precision)) return precision_statement();
     const Specifiers specifiers = this->specifiers();
+    if (specifiers.has(Group::subroutine) && specifiers.subroutine_types.empty())
+        return subroutine_declaration(specifiers);
     const bool at_name = at(TokenKind::word) && keyword(*next_) == Keyword::none;
     if (!specifiers.empty() && at_name && next_[1].is(TokenKind::left_brace)) return block(specifiers);
 
@@ -86,6 +88,7 @@ Specifiers Parser::specifiers() {
         const Keyword meaning = word.text() == "sample" ? Keyword::kw_sample : keyword(word);
         add_qualifier(context_, specifiers, word, meaning);
         if (meaning == Keyword::kw_layout) layout(specifiers.layout);
+        if (meaning == Keyword::kw_subroutine) specifiers.subroutine_types = subroutine_types();
     }
     return specifiers;
 }
@@ -195,6 +198,10 @@ void Parser::function(const Specifiers& specifiers, const Type* result) {
     Signature* header = function_header(specifiers, result);
     if (!at(TokenKind::semicolon) && !at(TokenKind::left_brace)) syntax_error("';' or '{'");
     Signature& signature = *declare_function(context_, name, header, at(TokenKind::left_brace));
+    if (specifiers.has(Group::subroutine)) {
+        if (!at(TokenKind::left_brace)) log_.fail(name.at, "'subroutine' cannot qualify a prototype");
+        declare_subroutine(context_, specifiers, name, signature);
+    }
     if (accept(TokenKind::semicolon)) return;
 
     std::vector<const Signature*> outer_callees = std::exchange(context_.callees, {});

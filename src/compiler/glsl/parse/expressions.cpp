@@ -121,6 +121,7 @@ const Expr* Parser::primary() {
     if (accept(Keyword::kw_false)) return build_.scalar(ir::BaseType::boolean, 0);
     if (const Type* type = type_named(*next_)) return constructor(type);
     if (!at(TokenKind::word) || keyword(*next_) != Keyword::none) syntax_error("an expression");
+    if (at_subroutine_uniform()) return subroutine_call();
     return next_[1].is(TokenKind::left_paren) ? call() : check_variable(context_, *next_++);
 }
 

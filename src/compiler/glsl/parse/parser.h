@@ -80,6 +80,12 @@ private:
     void function(const Specifiers& specifiers, const Type* result);
     const Expr* loop_condition(Statements& out);
 
+    // subroutines.cpp
+    std::span<const Signature* const> subroutine_types();
+    void subroutine_declaration(const Specifiers& specifiers);
+    bool at_subroutine_uniform();
+    const Expr* subroutine_call();
+
     // statements.cpp
     void statement(Statements& out, Enclosing enclosing);
     void statement_or_recover(Statements& out, Enclosing enclosing);

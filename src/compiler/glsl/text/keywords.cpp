@@ -63,6 +63,7 @@ constexpr KeywordRow keywords[] = {
     {"shared", kw_shared, feature::compute},
     {"smooth", kw_smooth, {130, 300}},
     {"struct", kw_struct},
+    {"subroutine", kw_subroutine, {400, 0, ARB_shader_subroutine}, {0, 300}},
     {"switch", kw_switch, {130, 300}, always},
     {"true", kw_true},
     {"uniform", kw_uniform},
@@ -93,7 +94,7 @@ constexpr ReservedWords reserved_words[] = {
     {{130, 100}, " superp "},
     {{130, 300}, " active common filter partition "},
     {{130}, " row_major image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow "},
-    {{0, 300}, " patch resource subroutine "},
+    {{0, 300}, " patch resource "},
 };
 
 struct GenericRow {

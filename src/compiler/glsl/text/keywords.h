@@ -21,7 +21,7 @@ enum class Keyword : uint8_t {
     // Qualifiers, from here on.
     kw_const, kw_attribute, kw_varying, kw_in, kw_out, kw_inout, kw_uniform, kw_buffer, kw_shared,
     kw_smooth, kw_flat, kw_noperspective, kw_centroid, kw_sample, kw_lowp, kw_mediump, kw_highp,
-    kw_coherent, kw_volatile, kw_restrict, kw_readonly, kw_writeonly, kw_invariant, kw_layout,
+    kw_coherent, kw_volatile, kw_restrict, kw_readonly, kw_writeonly, kw_invariant, kw_layout, kw_subroutine,
     kw_constant, kw_texel_offset, kw_gather_offset, kw_component, kw_memory, kw_interpolant,
     // clang-format on
 };
