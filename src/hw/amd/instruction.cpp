@@ -95,7 +95,7 @@ const char* why_invalid_vector_alu(const Instruction& instruction) {
     if (mods.omod != OutputScale::none && !is_float(row.dst[0])) return "only a float result can be scaled";
     if (mods.clamp && !floats && !row.has(saturates) && instruction.form != Form::sdwa) return "it cannot clamp";
     if (mods.op_sel && !row.has(selects_halves)) return "it has no op_sel";
-    if (std::max({mods.dst_sel, mods.src_sel[0], mods.src_sel[1]}) > Select::dword ||
+    if (std::max({mods.dst_sel, mods.src_sel[0], mods.src_sel[1]}) > SdwaSelect::dword ||
         mods.dst_unused > Unused::preserve) {
         return "no such SDWA selection";
     }

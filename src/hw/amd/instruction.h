@@ -53,7 +53,7 @@ uint64_t value_of_inline_constant(Reg constant, Type type);
 enum class Form : uint8_t { plain, vop3, sdwa, dpp };
 
 enum class OutputScale : uint8_t { none, mul2, mul4, div2 };
-enum class Select : uint8_t { byte0, byte1, byte2, byte3, word0, word1, dword };
+enum class SdwaSelect : uint8_t { byte0, byte1, byte2, byte3, word0, word1, dword };
 enum class Unused : uint8_t { pad, sext, preserve };
 enum class Parameter : uint8_t { p10, p20, p0 };
 
@@ -107,7 +107,7 @@ struct Modifiers {
     uint8_t op_sel = 0, op_sel_hi = 0;  // in VOP3, bit 3 of op_sel is the result's
     bool clamp = false;
     OutputScale omod = OutputScale::none;
-    Select dst_sel = Select::dword, src_sel[2] = {Select::dword, Select::dword};
+    SdwaSelect dst_sel = SdwaSelect::dword, src_sel[2] = {SdwaSelect::dword, SdwaSelect::dword};
     Unused dst_unused = Unused::pad;
     uint8_t row_mask = 15, bank_mask = 15;
     bool bound_ctrl = false;
