@@ -1,0 +1,74 @@
+// Appends instructions to the last block of a program. An ALU operand may be of either file or any constant:
+// fit_operands() later adds the copies that the encodings demand.
+#pragma once
+
+#include <initializer_list>
+
+#include "compiler/aco/target.h"
+#include "compiler/ir/opcode.h"
+
+namespace tepui::aco {
+
+// From braces or a container.
+struct Operands : std::span<const Operand> {
+    using std::span<const Operand>::span;
+    Operands(std::span<const Operand> operands) : span(operands) {}
+    Operands(std::initializer_list<Operand> operands) : span(operands.begin(), operands.size()) {}
+};
+
+class Builder {
+public:
+    explicit Builder(Program& owner) : program(owner) {}
+
+    Program& program;
+    bool exact = false;  // marks the float operations that follow
+
+    Instr& add(Op op, std::initializer_list<Def> defs, Operands operands = {});
+    // With new values for the results that the opcode's row lists, and for SCC.
+    Instr& emit(Op op, Operands operands = {});
+    Value operator()(Op op, Operands operands) { return emit(op, operands).defs[0].value(); }
+    // The result goes to a special register.
+    Instr& write(Reg special, Op op, Operands operands);
+
+    Value copy(Type type, const Operand& source);
+    Operand to_vector(const Operand& word) { return is_vector(word) ? word : copy(v1, word); }
+    // Of a word that is the same in all active lanes.
+    Operand to_scalar(const Operand& word) { return is_vector(word) ? (*this)(Op::v_readfirstlane_b32, {word}) : word; }
+    Operand collect(uint8_t file, Operands parts);
+    // Into words.
+    std::span<const Def> split(Value vector);
+
+    // An opcode of the IR on words, in the scalar unit if that has it and all operands are there. A comparison gives
+    // SCC from the scalar unit, and otherwise a mask. See alu.cpp.
+    Operand alu(ir::Op op, Operands operands);
+    Operand bits(const Operand& word, uint32_t first, uint32_t count) {
+        return alu(ir::Op::ubit_extract, {word, constant(first), constant(count)});
+    }
+    Operand multiply_add(const Operand& a, uint32_t factor, const Operand& addend);
+    Value derivative(const Operand& word, bool vertical);
+    Value lane_index();
+
+    // A boolean is a mask, whose bits mean nothing in inactive lanes, or a scalar word of 0 or 1.
+    Operand to_mask(const Operand& boolean);
+    // Of one that is the same in all active lanes.
+    Operand to_scc(const Operand& boolean);
+};
+
+inline bool is_mask(const Operand& boolean) { return boolean.type.bytes == 8; }
+
+inline Operand negated(Operand operand) {
+    operand.set(modifier::neg, operand.get(modifier::neg) ^ 1);
+    return operand;
+}
+
+inline Operand absolute(Operand operand) {
+    operand.set(modifier::abs, 1);
+    operand.set(modifier::neg, 0);
+    return operand;
+}
+
+// What lower_for_gpu() may leave, and what of all that has an instruction in the scalar unit.
+std::span<const ir::Op> native_ops();
+bool has_scalar_form(ir::Op op);
+
+}  // namespace tepui::aco
