@@ -1,0 +1,8 @@
+hw_nvidia_isa_dep = declare_dependency(
+  dependencies: util_dep,
+  link_with: static_library('hw_nvidia_isa', dependencies: util_dep, sources: [
+    'disassemble.cpp',
+    'encoding.cpp',
+    'forms.cpp',
+    'operands.cpp',
+  ]))

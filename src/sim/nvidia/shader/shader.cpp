@@ -1,0 +1,101 @@
+#include "sim/nvidia/shader/shader.h"
+
+#include <algorithm>
+
+#include "sim/node/fault.h"
+#include "sim/nvidia/shader/execution.h"
+
+namespace tepui::sim::nvidia {
+namespace {
+
+using isa::Opcode;
+
+// By the order of opcodes.inc.
+void dispatch(Execution& run) {
+    const Opcode opcode = run.step.opcode;
+    if (opcode < Opcode::fadd) return execute_lanes(run);
+    if (opcode < Opcode::f2f) return execute_float(run);
+    if (opcode < Opcode::iadd) return execute_conversion(run);
+    if (opcode < Opcode::shfl) return execute_integer(run);
+    if (opcode < Opcode::ldc) return execute_lanes(run);
+    if (opcode < Opcode::ald) return execute_memory(run);
+    if (opcode < Opcode::tex) return execute_attribute(run);
+    if (opcode < Opcode::suld) return execute_texture(run);
+    if (opcode < Opcode::bra) return execute_surface(run);
+    execute_flow(run);
+}
+
+void execute(Context& context, WarpState& warp, const Step& step) {
+    if (++warp.executed > context.state.budget)
+        hang("the warp has run {} instructions and not ended", context.state.budget);
+    Execution run(context, warp, step);
+    warp.scoreboard.issue(step, run.lanes);
+    warp.next = step.address + 8;
+    if (isa::is_flow(step.opcode)) run.require_defined("the branch");
+    if (run.lanes != 0) dispatch(run);
+}
+
+// To its end, or to a barrier.
+void advance(Context& context, WarpState& warp) {
+    warp.at_barrier = false;
+    while (warp.active != 0 && !warp.at_barrier) {
+        for (const Step& step : context.block_at(warp.next))
+            locate([&] { execute(context, warp, step); }, [&] { return context.describe(step.word, step.address); });
+    }
+}
+
+}  // namespace
+
+Warp::Warp() : state_(std::make_unique<WarpState>()) {}
+Warp::Warp(Warp&&) noexcept = default;
+Warp::~Warp() = default;
+
+const Lanes& Warp::get(unsigned reg) const { return state_->registers.at(reg).lanes; }
+LaneMask Warp::defined(unsigned reg) const { return state_->registers.at(reg).defined; }
+LaneMask Warp::survivors() const { return state_->launch.lanes & ~state_->helpers; }
+
+Shader::Shader(ShaderMemory& memory, Textures& textures, const ShaderState& state)
+    : context_(std::make_unique<Context>(memory, textures, state)) {
+    if (state.entry % isa::group_bytes != 0)
+        fault("a shader's code starts at {:#x}, which is not at a control word", state.entry);
+}
+
+Shader::~Shader() = default;
+
+void Shader::start(Warp& warp, const Launch& launch) {
+    const ShaderState& state = context_->state;
+    WarpState& to = *warp.state_;
+    Register unwritten{};
+    unwritten.lanes.fill(poison);
+    std::fill_n(to.registers.begin(), std::min<unsigned>(state.registers, isa::rz), unwritten);
+    for (unsigned reg = state.registers; reg < isa::rz; ++reg) to.registers[reg].defined = 0;
+    to.registers[isa::rz] = {{}, all_lanes};
+    to.predicates = {};
+    to.predicates[isa::pt] = {all_lanes, all_lanes};
+    to.flags_defined = 0;
+    to.local.assign(state.local_bytes / 4, unwritten);
+
+    to.launch = launch;
+    to.next = state.entry;
+    to.active = launch.lanes;
+    to.helpers = launch.helpers;
+    to.exited = to.executed = 0;
+    to.waiting = {};
+    to.emitted = {};
+    to.before_quads.reset();
+    to.stack.clear();
+    to.scoreboard.reset(state.registers);
+}
+
+void Shader::run(Warp& warp) { run({&warp, 1}); }
+
+void Shader::run(std::span<Warp> workgroup) {
+    for (bool running = true; std::exchange(running, false);) {
+        for (Warp& warp : workgroup) {
+            advance(*context_, *warp.state_);
+            running |= warp.state_->active != 0;
+        }
+    }
+}
+
+}  // namespace tepui::sim::nvidia
