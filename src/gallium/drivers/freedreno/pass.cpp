@@ -39,6 +39,10 @@ Aspects Pass::begin(const pipe::RenderPass& pass) {
     return {targets_.samples > 1 ? cleared_ : 0};
 }
 
+bool Pass::renders_to(const drm::Memory& memory) const {
+    return std::ranges::any_of(targets_.planes(), [&](const Plane& plane) { return plane.memory.get() == &memory; });
+}
+
 void Pass::restart() {
     encoder_.draws.clear();
     cleared_ = undefined_ = 0;
@@ -67,7 +71,7 @@ bool Pass::should_tile(const Actions& actions) const {
 }
 
 void Pass::render(Aspects discard) {
-    if (!has_draws() && (!cleared_ || targets_.samples > 1)) return;
+    if (!has_draws() && (!cleared_ || targets_.samples > 1)) return restart();
     for (const Plane& plane : targets_.planes()) encoder_.batch.use(plane.memory, drm::Use::write);
     Actions chosen = actions(discard);
     const bool tiled = should_tile(chosen);

@@ -27,6 +27,7 @@ public:
     void end(pipe::Aspects discard);
 
     const Targets& targets() const { return targets_; }
+    bool renders_to(const drm::Memory& memory) const;
     bool has_draws() const { return !encoder_.draws.is_empty(); }
     // Whether draws need state for the binning pass.
     bool may_bin() const { return may_bin_; }

@@ -1,0 +1,27 @@
+freedreno_deps = [drm_dep, hw_adreno_dep, ir3_dep]
+freedreno_dep = declare_dependency(
+  dependencies: freedreno_deps,
+  link_with: static_library('freedreno', dependencies: freedreno_deps, sources: [
+    'bindings.cpp',
+    'bins.cpp',
+    'blit.cpp',
+    'chip.cpp',
+    'clamp.cpp',
+    'code.cpp',
+    'context.cpp',
+    'descriptors.cpp',
+    'device.cpp',
+    'draw.cpp',
+    'encoder.cpp',
+    'formats.cpp',
+    'kernel.cpp',
+    'pass.cpp',
+    'pipeline.cpp',
+    'program.cpp',
+    'queries.cpp',
+    'state.cpp',
+    'stream.cpp',
+    'surface.cpp',
+    'targets.cpp',
+    'tiled.cpp',
+  ]))

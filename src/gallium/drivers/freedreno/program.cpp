@@ -1,0 +1,112 @@
+#include "gallium/drivers/freedreno/program.h"
+
+#include "gallium/auxiliary/vertex_format.h"
+#include "util/arithmetic.h"
+
+namespace tepui::freedreno {
+namespace {
+
+// The two kinds of key differ in size, so one cache holds both.
+struct VertexCodeKey {
+    Clamps vertex_clamps, geometry_clamps;
+    Doubles doubles;
+    ir3::VertexKey compiler;
+    bool captures;
+};
+
+struct LastCodeKey {
+    Clamps clamps;
+    ir3::FragmentKey compiler;
+};
+
+template <PlainBytes Key>
+std::span<const std::byte> bytes_of(const Key& key) {
+    return std::as_bytes(std::span(&key, 1));
+}
+
+// The shader with what the hardware lacks written into it.
+ir::Shader emulate(ir::Shader shader, const Clamps& clamps, const Doubles& doubles = {}) {
+    uint32_t unpacked = 0;
+    std::array<pipe::VertexFormat, ir::max_attributes> formats;
+    for (uint32_t i = 0; i < doubles.size(); ++i) {
+        formats[i] = {pipe::VertexType::f64, doubles[i]};
+        unpacked |= uint32_t{doubles[i] != 0} << i;
+    }
+    if (unpacked) aux::unpack_attributes(shader.function, unpacked, formats, upper_attributes);
+    if (clamps.any()) clamp_coordinates(shader.function, clamps, shader.stage == Stage::fragment);
+    if (unpacked || clamps.any()) passes::optimize(shader.function);
+    return shader;
+}
+
+}  // namespace
+
+Program::Program(ir::Program linked) : ir_(std::move(linked)), digest_(aux::digest_of(ir_)) {
+    // Without a fragment shader, depth and stencil are still tested.
+    if (has(Stage::vertex) && !has(Stage::fragment)) ir_.shaders[Stage::fragment] = {.stage = Stage::fragment};
+    for (const Stage stage : all<Stage>)
+        if (has(stage)) infos_[stage] = aux::gather_stage_info(*ir_.shaders[stage]);
+    for (uint32_t i = 0; i < 4 * ir::max_color_targets; ++i)
+        written_colors_ |= info(Stage::fragment).outputs[ir::target::color + i] << i / 4;
+    for (uint32_t i = 0; i < ir::max_clip_distances; ++i)
+        written_clip_distances_ |= outputs(ir::slot::clip_distance + i) << i;
+}
+
+template <class Key, class Compile>
+const Code& Program::find_code(const Device& device, const Key& key, Compile compile) const {
+    return codes_.find(bytes_of(key), [&] {
+        const ir3::Options options{.register_file = device.chip().register_file};
+        return std::make_unique<Code>(
+            device.code_cache().find<Code>(digest_, bytes_of(key), [&] { return compile(options); }));
+    });
+}
+
+const Code& Program::vertex_code(const Device& device, const PipelineKey& key, const ir3::Binary* fragment) const {
+    VertexCodeKey own_key{key.vertex_clamps,
+                          key.geometry_clamps,
+                          key.doubles,
+                          {.clip_distances = key.clip_distances, .point_size = key.point_size, .layer = key.layer},
+                          fragment != nullptr};
+    if (fragment) {
+        own_key.compiler.varyings = fragment->fragment.varyings;
+        own_key.compiler.first_uav = fragment->uavs.size();
+    }
+    return find_code(device, own_key, [&](const ir3::Options& options) -> Code {
+        const ir::Shader vertex = emulate(*ir_.shaders[Stage::vertex], key.vertex_clamps, key.doubles);
+        const auto feedback = std::span(ir_.feedback).first(own_key.captures ? ir_.feedback.size() : 0);
+        if (!has(Stage::geometry)) return {ir3::compile_vertex(vertex, own_key.compiler, feedback, options)};
+        ir3::GeometryBinaries both = ir3::compile_geometry(
+            vertex, emulate(*ir_.shaders[Stage::geometry], key.geometry_clamps), own_key.compiler, feedback, options);
+        return {std::move(both.vertex), std::move(both.geometry), both.vertex_words};
+    });
+}
+
+const Code& Program::last_code(const Device& device, const PipelineKey& key) const {
+    return find_code(device, LastCodeKey{key.fragment_clamps, key.fragment}, [&](const ir3::Options& options) -> Code {
+        if (has(Stage::compute))
+            return {ir3::compile_compute(emulate(*ir_.shaders[Stage::compute], key.fragment_clamps), options)};
+        return {
+            ir3::compile_fragment(emulate(*ir_.shaders[Stage::fragment], key.fragment_clamps), key.fragment, options)};
+    });
+}
+
+const Pipeline& Program::pipeline(Device& device, const PipelineKey& key) const {
+    return pipelines_.find(bytes_of(key), [&] {
+        auto made = std::make_unique<Pipeline>();
+        auto& binaries = made->binaries;
+        if (!key.binning)
+            binaries[has(Stage::compute) ? Stage::compute : Stage::fragment] = &last_code(device, key).main;
+        if (has(Stage::vertex)) {
+            const Code& code = vertex_code(device, key, binaries[Stage::fragment]);
+            binaries[Stage::vertex] = &code.main;
+            if (has(Stage::geometry)) binaries[Stage::geometry] = &code.geometry;
+            made->vertex_words = code.vertex_words;
+            made->fetches = info(Stage::vertex).attributes;
+            for (const unsigned i : SetBits(made->fetches))
+                if (key.doubles[i] > 2) made->fetches |= 1U << (upper_attributes + i);
+        }
+        build_pipeline(*made, device, *this, key);
+        return made;
+    });
+}
+
+}  // namespace tepui::freedreno
