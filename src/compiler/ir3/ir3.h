@@ -42,6 +42,7 @@ struct VertexKey {
     uint8_t clip_distances = 0;  // a mask of those to output; the ones that the shader does not write are left out
     bool point_size = false;     // output it, if the shader writes it
     bool layer = false;          // likewise
+    uint8_t first_uav = 0;  // the stages share one table: the fragment shader's, the vertex shader's, the geometry's
 };
 
 struct FragmentKey {

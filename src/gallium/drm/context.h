@@ -71,6 +71,8 @@ protected:
     // Ends the command stream, and has put its memory in the batch. Empty if there is nothing to submit.
     virtual std::span<const Commands> finish_commands() = 0;
 
+    // Submits if it is time to. A command that the driver overrides starts with this.
+    void make_room();
     // For where no exception may escape.
     void flush_quietly() noexcept;
     // Of the open pass.
@@ -81,7 +83,6 @@ private:
     struct Transfer;
 
     void begin_pass_with_stand_in(pipe::RenderPass pass);
-    void make_room();
     void lose_work(const char* what) noexcept;
 
     bool is_busy(const Memory& memory, Use intent);

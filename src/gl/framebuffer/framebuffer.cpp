@@ -78,7 +78,9 @@ GLenum Framebuffer::find_status(const Context& context) const {
         if (status != GL_FRAMEBUFFER_COMPLETE) return status;
     }
     if (!first && !(defaults.width && defaults.height)) return GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT;
-    if (context.is_es() && attachments[depth] && attachments[stencil] && attachments[depth] != attachments[stencil])
+    // A device that has no stencil without depth cannot pair two images either.
+    if (attachments[depth] && attachments[stencil] && attachments[depth] != attachments[stencil] &&
+        (context.is_es() || !context.device->supports(Format::s8_uint, pipe::Usage::render_target, 1)))
         return GL_FRAMEBUFFER_UNSUPPORTED;
     return GL_FRAMEBUFFER_COMPLETE;
 }

@@ -207,7 +207,6 @@ void Context::update_feedback(const pipe::DrawState& state) {
     const drm::FeedbackPosition& position = drm::own(*feedback.counter).feedback;
     if (!position.offsets) start_feedback(device_.allocator(), feedback, program);
     const uint64_t offsets = batch().use(position.offsets, Use::write);
-    encoder_.main();  // which flush_caches() needs to have begun
     pass_.forbid_tiling();
     Writer& out = encoder_.draws.writer();
     for (uint32_t i = 0; i < ir::max_feedback_buffers; ++i) {

@@ -46,7 +46,8 @@ Encoder::Encoder(Device& owner, drm::Batch& memory)
       batch(memory),
       draws(owner.allocator(), memory),
       snippets(owner.allocator(), memory),
-      main_(owner.allocator(), memory) {}
+      main_(owner.allocator(), memory),
+      control_(owner.allocator().allocate(256, drm::Heap::device)) {}
 
 void Encoder::set_up(Writer& out) const {
     out.emit(CpSetMode{});
@@ -67,7 +68,6 @@ void Encoder::set_up(Writer& out) const {
 
 Writer& Encoder::main(size_t extra) {
     if (main_.is_empty()) {
-        if (!control_) control_ = device.allocator().allocate(256, drm::Heap::device);
         batch.use(control_, drm::Use::write);
         set_up(main_.writer());
     }
