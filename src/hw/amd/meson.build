@@ -8,7 +8,9 @@ hw_amd_dep = declare_dependency(
   sources: amd_registers[0],
   link_with: static_library('hw_amd', dependencies: hw_dep, sources: [
     amd_registers,
+    'disassemble.cpp',
     'encoding.cpp',
     'instruction.cpp',
     'opcode.cpp',
+    'syntax.cpp',
   ]))

@@ -1,0 +1,17 @@
+sim_amd_shader_sources = files(
+  'compute_unit.cpp',
+  'cross_lane.cpp',
+  'float_kernels.cpp',
+  'hazards.cpp',
+  'image.cpp',
+  'image_view.cpp',
+  'integer_kernels.cpp',
+  'lds.cpp',
+  'memory.cpp',
+  'pipeline.cpp',
+  'scalar.cpp',
+  'step.cpp',
+  'transfer.cpp',
+  'vector.cpp',
+  'wave.cpp',
+)
