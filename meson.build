@@ -17,6 +17,7 @@ version_define = '-DTEPUI_VERSION="@0@"'.format(meson.project_version())
 subdir('src')
 subdir('tools')
 subdir('tests')
+subdir('bench')
 
 # All that is installed, without the tests.
 alias_target('product', egl_vendor, jit_helper, tepui_command)

@@ -26,6 +26,15 @@ subdir('compiler/ir3')
 subdir('gallium/auxiliary')
 subdir('gallium/drm')
 subdir('gallium/drivers/cpu')
+driver_deps = [cpu_dep]
+driver_defines = []
+foreach driver : get_option('drivers')
+  if driver != 'cpu'
+    subdir('gallium/drivers' / driver)
+    driver_deps += get_variable(driver + '_dep')
+    driver_defines += '-DTEPUI_WITH_' + driver.to_upper()
+  endif
+endforeach
 subdir('sim')
 subdir('gl')
 subdir('wsi')

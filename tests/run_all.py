@@ -34,9 +34,13 @@ def piglit() -> list[bool]:
     return [passed for tier in runner.TIERS for passed in runner.run_sample(BUILD / "tools/tepui", tier)]
 
 
+def simulated_piglit() -> list[bool]:
+    return [passed for chip in runner.CHIPS for passed in runner.run_simulator_sample(BUILD / "tools/tepui", chip)]
+
+
 def main() -> int:
     results = []
-    for check in lint, suites, piglit:
+    for check in lint, suites, piglit, simulated_piglit:
         print(f"== {check.__name__}", flush=True)
         results += check()
     print(f"{results.count(True)} passed, {results.count(False)} failed")

@@ -88,15 +88,16 @@ Result<std::unique_ptr<wsi::Connection>> connect(const Display& display) {
 
 Result<std::shared_ptr<Screen>> open_screen(const Display& display) {
     auto connection = TRY(connect(display));
-    const Driver* driver = display.driver;
-    if (!driver) {
-        auto chosen = default_driver();
-        // Few programs say why EGL failed, and this is the user's slip to mend.
-        if (!chosen) log("{}", chosen.error().message);
-        driver = &TRY(std::move(chosen));
-    }
-    auto device = TRY(open_device(*driver));
-    return std::make_shared<Screen>(*driver, std::move(device), std::move(connection));
+    const auto open = [&]() -> Result<std::shared_ptr<Screen>> {
+        const Driver& driver = display.driver ? *display.driver : TRY(default_driver());
+        auto device = open_device(driver);
+        if (!device) return Failure{fmt::format("{} cannot start: {}", driver.name, device.error().message)};
+        return std::make_shared<Screen>(driver, device.take(), std::move(connection));
+    };
+    auto screen = open();
+    // Few programs say why EGL failed. One that names a device may be trying each in turn.
+    if (!screen && !display.driver) log("{}", screen.error().message);
+    return screen;
 }
 
 Outcome<std::shared_ptr<Screen>> ensure_screen(Display& display) {

@@ -1,12 +1,16 @@
 // The driver table.
 #include "egl/driver.h"
 #include "gallium/drivers/cpu/cpu.h"
+#include "gallium/drivers/radeonsi/radeonsi.h"
 
 namespace tepui::egl {
 
 std::span<const Driver> driver_table() {
     static constexpr Driver drivers[] = {
         {.name = "cpu", .software = true, .create_device = cpu::create_device, .describe = cpu::describe},
+#ifdef TEPUI_WITH_RADEONSI
+        {.name = "radeonsi", .create_device = radeonsi::create_device, .describe = radeonsi::describe},
+#endif
     };
     return drivers;
 }

@@ -3,7 +3,7 @@ egl_vendor_map = meson.current_source_dir() / 'egl_vendor.map'
 # nodelete: libglvnd closes its vendors at exit, when our threads may still be running.
 egl_vendor = shared_library(
   'EGL_tepui', 'drivers.cpp', 'egl_vendor.cpp', soversion: '0', install: true,
-  dependencies: [egl_dep, cpu_dep],
+  dependencies: [egl_dep, driver_deps], cpp_args: driver_defines,
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + egl_vendor_map], link_depends: egl_vendor_map)
 
 # libglvnd tries vendors in the order of their files' names, and Mesa's is 50_mesa.json.

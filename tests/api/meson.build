@@ -4,9 +4,9 @@ api_test_sources = files(
   'desktop_test.cpp',
   'draw_test.cpp',
   'egl_test.cpp',
-  'fixture.cpp',
   'framebuffer_test.cpp',
   'legacy_test.cpp',
+  'ordering_test.cpp',
   'program_test.cpp',
   'texture_test.cpp',
   'raster_test.cpp',
@@ -18,5 +18,22 @@ if has_wayland and wayland_test_deps[0].found() and wayland_test_deps[1].found()
   api_test_sources += files('compositor.cpp', 'wayland_test.cpp')
 endif
 
-test('api', executable('api_test', api_test_sources, dependencies: api_test_deps), depends: [egl_vendor, jit_helper],
-     timeout: 300)
+api_fixture = static_library('api_fixture', 'fixture.cpp', dependencies: api_test_deps)
+api_test = executable('api_test', api_test_sources, link_whole: api_fixture, dependencies: api_test_deps)
+test('api', api_test, depends: [egl_vendor, jit_helper], timeout: 300)
+
+failure_test = executable('failure_test', 'failure_test.cpp', 'kernel_spy.cpp', link_whole: api_fixture,
+                          dependencies: [api_test_deps, libdrm_headers, dependency('dl')], export_dynamic: true)
+
+# Hardware drivers run both, each on the simulator of one chip.
+simulated_chips = {
+  'radeonsi': 'renoir',
+}
+foreach driver, chip : simulated_chips
+  if driver in get_option('drivers')
+    foreach name, program : {'api': api_test, 'failure': failure_test}
+      test(name + '-' + chip, tepui_command, args: ['run', '--sim', chip, '--', program], depends: egl_vendor,
+           env: {'TEPUI_CACHE_DIR': 'off'}, timeout: 300)
+    endforeach
+  endif
+endforeach

@@ -3,3 +3,7 @@ test('gallium', executable('gallium_test', dependencies: [gtest_dep, cpu_dep], s
   'sampling_test.cpp',
   'texel_test.cpp',
 ]), timeout: 300)
+
+if 'radeonsi' in get_option('drivers')
+  subdir('radeonsi')
+endif

@@ -1,4 +1,4 @@
-"""Runs the tests of sample.txt from Debian's piglit package."""
+"""Runs samples of Debian's piglit package: one on the cpu driver, and a smaller one on each simulated chip."""
 import os
 import re
 import shlex
@@ -10,15 +10,17 @@ from pathlib import Path
 
 PIGLIT = Path(os.environ.get("PIGLIT_DIR", f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/piglit"))
 SAMPLE = Path(__file__).with_name("sample.txt")
+SIMULATOR_SAMPLE = Path(__file__).with_name("simulator_sample.txt")
 TIERS = ("interpret", "compile")
+CHIPS: tuple[str, ...] = ()
 TIMEOUT_SECONDS = 120
 
 
-def run_test(tepui: Path, command: str, environment: dict[str, str]) -> bool:
+def run_test(launcher: list[str], command: str, environment: dict[str, str]) -> bool:
     """A skip is a failure too: every test in the sample applies."""
     program, *arguments = shlex.split(command)
     try:
-        done = subprocess.run([tepui, "run", "--", PIGLIT / "bin" / program, *arguments], cwd=PIGLIT, env=environment,
+        done = subprocess.run([*launcher, "--", PIGLIT / "bin" / program, *arguments], cwd=PIGLIT, env=environment,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
                               errors="replace", timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
@@ -30,11 +32,25 @@ def run_test(tepui: Path, command: str, environment: dict[str, str]) -> bool:
     return passed
 
 
-def run_sample(tepui: Path, tier: str) -> list[bool]:
-    commands = [line for line in SAMPLE.read_text().splitlines() if line and not line.startswith("#")]
+def run_list(title: str, sample: Path, launcher: list[str], variables: dict[str, str]) -> list[bool]:
+    commands = [line for line in sample.read_text().splitlines() if line and not line.startswith("#")]
     with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        environment = os.environ | {"PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(PIGLIT),
-                                    "TEPUI_TIER": tier, "TEPUI_CACHE_DIR": cache}
-        results = list(pool.map(lambda command: run_test(tepui, command, environment), commands))
-    print(f"TEPUI_TIER={tier}: {results.count(True)} of {len(results)}", flush=True)
+        environment = os.environ | variables | {"PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(PIGLIT),
+                                                "TEPUI_CACHE_DIR": cache}
+        results = list(pool.map(lambda command: run_test(launcher, command, environment), commands))
+    print(f"{title}: {results.count(True)} of {len(results)}", flush=True)
     return results
+
+
+def run_sample(tepui: Path, tier: str) -> list[bool]:
+    return run_list(f"TEPUI_TIER={tier}", SAMPLE, [str(tepui), "run"], {"TEPUI_TIER": tier})
+
+
+def run_simulator_sample(tepui: Path, chip: str) -> list[bool]:
+    """The last result is that the simulator reported no fault, which a test that passes may still cause."""
+    with tempfile.NamedTemporaryFile("r") as log:
+        results = run_list(f"--sim {chip}", SIMULATOR_SAMPLE, [str(tepui), "run", "--sim", chip],
+                           {"TEPUI_SIM_LOG": log.name})
+        faults = log.read()
+    print(faults, end="", flush=True)
+    return [*results, not faults]

@@ -65,8 +65,8 @@ class Docs(unittest.TestCase):
     maxDiff = None
 
     def test_the_table_of_features_is_current(self):
-        self.assertEqual((ROOT / "docs/features.md").read_text(), tepui("info", "--markdown").stdout,
-                         "run: build/tools/tepui info --markdown > docs/features.md")
+        self.assertEqual((ROOT / "docs/features.md").read_text(), run(ROOT / "scripts/features", BUILD).stdout,
+                         "run: scripts/features > docs/features.md")
 
     def test_every_variable_is_in_the_manual(self):
         documented = re.findall(r"^\| `(TEPUI_\w+)`", (ROOT / "docs/usage.md").read_text(), re.MULTILINE)
@@ -81,6 +81,7 @@ class Library(unittest.TestCase):
         dynamic = run("readelf", "--dynamic", LIBRARY).stdout
         self.assertIn("NODELETE", dynamic)
         self.assertNotIn("LLVM", dynamic)
+        self.assertNotIn("libdrm", dynamic)
 
     def test_has_no_global_constructors_or_destructors(self):
         symbols = run("nm", LIBRARY).stdout

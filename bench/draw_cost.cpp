@@ -1,0 +1,122 @@
+// Prints the renderer, and then the CPU nanoseconds of a draw after each kind of state change. bench/draws runs it.
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/glcorearb.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+
+namespace {
+
+constexpr int draws = 20000, rounds = 9;
+
+GLuint programs[2], textures[2], buffers[2], arrays[2], framebuffers[2];
+
+GLuint make_program(const char* fragment) {
+    const char* const vertex = R"(#version 330
+        layout(location = 0) in vec4 position;
+        layout(location = 1) in vec2 place;
+        uniform Block { mat4 transform; };
+        out vec2 uv;
+        void main() { gl_Position = transform * position; uv = place; })";
+    const GLuint program = glCreateProgram();
+    for (const char* source : {vertex, fragment}) {
+        const GLuint shader = glCreateShader(source == vertex ? GL_VERTEX_SHADER : GL_FRAGMENT_SHADER);
+        glShaderSource(shader, 1, &source, nullptr);
+        glCompileShader(shader);
+        glAttachShader(program, shader);
+    }
+    glLinkProgram(program);
+    return program;
+}
+
+void make_objects() {
+    programs[0] = make_program(R"(#version 330
+        uniform sampler2D image; uniform vec4 tint; in vec2 uv; out vec4 color;
+        void main() { color = texture(image, uv) * tint; })");
+    programs[1] = make_program(R"(#version 330
+        uniform sampler2D image; uniform vec4 tint; in vec2 uv; out vec4 color;
+        void main() { color = texture(image, uv) + tint; })");
+    glGenTextures(2, textures);
+    glGenBuffers(2, buffers);
+    glGenVertexArrays(2, arrays);
+    glGenFramebuffers(2, framebuffers);
+    for (int i = 0; i < 2; ++i) {
+        GLuint target = 0;
+        glGenRenderbuffers(1, &target);
+        glBindRenderbuffer(GL_RENDERBUFFER, target);
+        glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 256, 256);
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffers[i]);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, target);
+        glBindTexture(GL_TEXTURE_2D, textures[i]);
+        glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, 64, 64);
+        glBindVertexArray(arrays[i]);
+        for (const GLenum use : {GL_ARRAY_BUFFER, GL_ELEMENT_ARRAY_BUFFER}) glBindBuffer(use, buffers[i]);
+        glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffers[i]);
+        glBufferData(GL_ARRAY_BUFFER, 256, nullptr, GL_STATIC_DRAW);
+        for (GLuint attribute = 0; attribute < 2; ++attribute) {
+            glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, 0, nullptr);
+            glEnableVertexAttribArray(attribute);
+        }
+    }
+    glViewport(0, 0, 256, 256);
+    glUseProgram(programs[0]);
+}
+
+struct Change {
+    const char* name;
+    void (*apply)(int which);  // 0 and 1 by turns
+};
+
+constexpr Change changes[] = {
+    {"nothing", [](int) {}},
+    {"uniform",
+     [](int which) {
+         static const GLint tint = glGetUniformLocation(programs[0], "tint");
+         glUniform4f(tint, static_cast<float>(which), 0, 0, 0);
+     }},
+    {"uniform buffer", [](int which) { glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffers[which]); }},
+    {"texture", [](int which) { glBindTexture(GL_TEXTURE_2D, textures[which]); }},
+    {"vertex array", [](int which) { glBindVertexArray(arrays[which]); }},
+    {"blending", [](int which) { (which ? glDisable : glEnable)(GL_BLEND); }},
+    {"program", [](int which) { glUseProgram(programs[which]); }},
+    {"framebuffer", [](int which) { glBindFramebuffer(GL_FRAMEBUFFER, framebuffers[which]); }},
+};
+
+// Of all threads, submissions included.
+double cpu_nanoseconds() {
+    timespec time{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
+}
+
+double measure(const Change& change) {
+    double times[rounds];
+    for (double& time : times) {
+        const double start = cpu_nanoseconds();
+        for (int i = 0; i < draws; ++i) {
+            change.apply(i % 2);
+            glDrawElements(GL_TRIANGLES, 3, GL_UNSIGNED_SHORT, nullptr);
+        }
+        glFlush();
+        time = (cpu_nanoseconds() - start) / draws;
+    }
+    std::ranges::sort(times);
+    return times[rounds / 2];
+}
+
+}  // namespace
+
+int main() {
+    const EGLint core[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
+    if (!eglInitialize(display, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API)) return 1;
+    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, core);
+    if (!context || !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) return 1;
+    std::printf("%s\n", reinterpret_cast<const char*>(glGetString(GL_RENDERER)));
+    make_objects();
+    for (const Change& change : changes) std::printf("%s\t%f\n", change.name, measure(change));
+    return glGetError() == GL_NO_ERROR ? 0 : 1;
+}

@@ -1,0 +1,217 @@
+// What a hardware driver does when its kernel or its GPU fails. It runs on a simulator.
+#include <dirent.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <set>
+
+#include "fixture.h"
+#include "kernel_spy.h"
+
+namespace {
+std::atomic<int64_t> live_allocations;
+}
+
+// The library's allocations come here too.
+[[gnu::noinline]] void* operator new(size_t size) {
+    void* const memory = malloc(size ? size : 1);
+    if (!memory) throw std::bad_alloc();
+    ++live_allocations;
+    return memory;
+}
+
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+    live_allocations -= memory != nullptr;
+    free(memory);
+}
+
+void operator delete(void* memory, size_t /*size*/) noexcept { operator delete(memory); }
+
+namespace tepui::test {
+namespace {
+
+enum class Outcome { rendered, wrong_pixels, not_initialized, out_of_memory, lost };
+
+EGLDisplay uninitialized_display() { return eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr); }
+
+int open_descriptors() {
+    DIR* const folder = opendir("/proc/self/fd");
+    int count = 0;
+    while (readdir(folder)) ++count;
+    closedir(folder);
+    return count;
+}
+
+// A current context that is told of resets, unless EGL refuses one.
+class RobustContext {
+public:
+    RobustContext() {
+        const EGLint robust[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT,
+                                 EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+        const EGLint extent[] = {EGL_WIDTH, Context::size, EGL_HEIGHT, Context::size, EGL_NONE};
+        EGLConfig config = choose_config(display());
+        eglBindAPI(EGL_OPENGL_ES_API);
+        handle_ = eglCreateContext(display(), config, EGL_NO_CONTEXT, robust);
+        if (handle_) surface_ = eglCreatePbufferSurface(display(), config, extent);
+        if (surface_) eglMakeCurrent(display(), surface_, surface_, handle_);
+        error = eglGetError();
+    }
+    ~RobustContext() {
+        Context::release();
+        if (surface_) eglDestroySurface(display(), surface_);
+        if (handle_) eglDestroyContext(display(), handle_);
+    }
+
+    EGLint error;
+
+private:
+    EGLContext handle_ = EGL_NO_CONTEXT;
+    EGLSurface surface_ = EGL_NO_SURFACE;
+};
+
+bool is_lost() {
+    return reinterpret_cast<PFNGLGETGRAPHICSRESETSTATUSPROC>(eglGetProcAddress("glGetGraphicsResetStatusEXT"))() !=
+           GL_NO_ERROR;
+}
+
+// An upload, a draw that samples it, and a read.
+Outcome draw_textured() {
+    glUseProgram(
+        make_program("uniform sampler2D image; in vec2 uv; out vec4 c; void main() { c = texture(image, uv); }"));
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &green);
+    GLenum error = glGetError();
+    if (!error) draw_quad();
+    if (!error) error = glGetError();
+    const Pixel pixel = error ? Pixel{} : read_pixel(0, 0);
+    if (!error) error = glGetError();
+    if (is_lost()) return Outcome::lost;
+    if (error == GL_OUT_OF_MEMORY) return Outcome::out_of_memory;
+    return !error && pixel == green ? Outcome::rendered : Outcome::wrong_pixels;
+}
+
+Outcome draw_in_new_context() {
+    const RobustContext context;
+    if (context.error == EGL_BAD_ALLOC) return Outcome::out_of_memory;
+    return context.error == EGL_SUCCESS ? draw_textured() : Outcome::wrong_pixels;
+}
+
+Outcome run_program() {
+    if (!eglInitialize(uninitialized_display(), nullptr, nullptr)) return Outcome::not_initialized;
+    const Outcome outcome = draw_in_new_context();
+    eglTerminate(uninitialized_display());
+    return outcome;
+}
+
+// A whole program's life, which must say why if it does not render.
+Outcome run_with(const KernelSpy& plan) {
+    spy = plan;
+    testing::internal::CaptureStderr();
+    const Outcome outcome = run_program();
+    const std::string log = testing::internal::GetCapturedStderr();
+    EXPECT_NE(outcome, Outcome::wrong_pixels) << log;
+    EXPECT_TRUE(outcome == Outcome::rendered || log.find("tepui: ") != std::string::npos) << log;
+    EXPECT_EQ(spy.buffers, 0) << log;
+    return outcome;
+}
+
+// Each test ends with as many buffers, descriptors and allocations as a program that rendered leaves.
+class Failure : public testing::Test {
+protected:
+    void SetUp() override {
+        ASSERT_EQ(run_with({}), Outcome::rendered);
+        ioctls = spy.ioctls;
+        descriptors_ = open_descriptors();
+        allocations_ = live_allocations;
+    }
+    void TearDown() override {
+        eglTerminate(uninitialized_display());
+        EXPECT_EQ(spy.buffers, 0);
+        EXPECT_EQ(run_with({}), Outcome::rendered);
+        EXPECT_EQ(open_descriptors(), descriptors_);
+        EXPECT_LE(live_allocations, allocations_);
+    }
+
+    int ioctls = 0;
+
+private:
+    int descriptors_ = 0;
+    int64_t allocations_ = 0;
+};
+
+#define EXPECT_LOGGED(text) EXPECT_PRED_FORMAT2(testing::IsSubstring, text, testing::internal::GetCapturedStderr())
+
+TEST_F(Failure, AnyIoctlMayFail) {
+    std::set<Outcome> seen;
+    for (int i = 0; i < ioctls; ++i) {
+        SCOPED_TRACE(i);
+        seen.insert(run_with({.failing_ioctl = i}));
+    }
+    EXPECT_TRUE(seen.contains(Outcome::not_initialized));
+    EXPECT_TRUE(seen.contains(Outcome::lost));
+}
+
+TEST_F(Failure, MemoryMayEndAtAnyBuffer) {
+    int limit = 0;
+    while (run_with({.buffer_limit = limit}) != Outcome::rendered) ASSERT_LT(++limit, 100);
+    EXPECT_GT(limit, 1);
+}
+
+TEST_F(Failure, AContextOutlivesExhaustedMemory) {
+    const RobustContext context;
+    ASSERT_EQ(draw_textured(), Outcome::rendered);
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_COPY_READ_BUFFER, buffer);
+    spy.buffer_limit = 0;
+    testing::internal::CaptureStderr();
+    EXPECT_GL_ERROR(GL_OUT_OF_MEMORY, glBufferData(GL_COPY_READ_BUFFER, 1 << 22, nullptr, GL_STATIC_DRAW));
+    EXPECT_GL_ERROR(GL_OUT_OF_MEMORY, glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1024, 1024, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                                                   std::vector<Pixel>(size_t{1024} * 1024).data()));
+    EXPECT_LOGGED("tepui: out of GPU memory");
+    spy.buffer_limit = INT32_MAX;
+    clear_to(red);
+    EXPECT_EQ(draw_textured(), Outcome::rendered);
+}
+
+TEST_F(Failure, ARefusedSubmissionLosesTheContext) {
+    {
+        const RobustContext context;
+        spy.refuses_submissions = true;
+        testing::internal::CaptureStderr();
+        EXPECT_EQ(draw_textured(), Outcome::lost);
+        EXPECT_LOGGED("tepui: the context is lost");
+        EXPECT_GL_ERROR(GL_CONTEXT_LOST, glClear(GL_COLOR_BUFFER_BIT));
+    }
+    spy.refuses_submissions = false;
+    EXPECT_EQ(draw_in_new_context(), Outcome::rendered);
+}
+
+TEST_F(Failure, AHangLosesTheContext) {
+    {
+        const RobustContext context;
+        glUseProgram(make_program(R"(
+            uniform int step;
+            out vec4 color;
+            void main() {
+                int i = 0;
+                while (i < 1) i += step;
+                color = vec4(i);
+            })"));
+        testing::internal::CaptureStderr();
+        draw_quad(-1, -1, -0.8F, -0.8F);
+        glFinish();
+        EXPECT_TRUE(is_lost());
+        EXPECT_LOGGED("tepui: the context is lost");
+    }
+    EXPECT_EQ(draw_in_new_context(), Outcome::rendered);
+}
+
+TEST_F(Failure, AnUnknownChipIsRefusedByName) {
+    spy.disguises = true;
+    testing::internal::CaptureStderr();
+    EXPECT_EGL_ERROR(EGL_NOT_INITIALIZED, eglInitialize(uninitialized_display(), nullptr, nullptr));
+    EXPECT_LOGGED(kernel_driver().disguise_name);
+}
+
+}  // namespace
+}  // namespace tepui::test
