@@ -52,6 +52,7 @@ uint64_t Batch::use(const MemoryRef& memory, Use how) {
     } else {
         entries_.push_back({memory, how});
         slot = entries_.size();
+        bytes_ += memory->size;
     }
     return memory->address;
 }
@@ -80,6 +81,7 @@ uint64_t Batch::submit(std::span<const Commands> commands) {
         if (entry.use == Use::write) raise(entry.memory->last_write, point);
     }
     entries_.clear();
+    bytes_ = 0;
     std::ranges::fill(slots_, 0);
     return point;
 }

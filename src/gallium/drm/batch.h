@@ -44,6 +44,8 @@ public:
     // Keeps the memory alive and resident for the submission. Returns its address.
     uint64_t use(const MemoryRef& memory, Use how = Use::read);
     Use use_of(const Memory& memory) const;
+    // Of all the memory in it.
+    uint64_t bytes() const { return bytes_; }
     // In Heap::commands.
     Upload upload(uint64_t size, uint64_t alignment = 16);
 
@@ -64,6 +66,7 @@ private:
     std::vector<Entry> entries_;
     std::vector<uint32_t> slots_;  // an open hash table: one more than an entry's index, or zero
     std::vector<BoUse> bos_;
+    uint64_t bytes_ = 0;
 };
 
 }  // namespace tepui::drm

@@ -10,6 +10,7 @@ using pipe::Aspects;
 using pipe::Dirty;
 
 constexpr uint64_t max_transient_bytes = 64 << 20;
+constexpr uint64_t max_batch_bytes = 1 << 30;  // a batch keeps even deleted resources alive
 constexpr uint64_t period_chunk_size = 4096;
 
 // Hardware has one size, level and first layer for both planes.
@@ -135,7 +136,7 @@ void Context::copy(pipe::Texture& to, uint32_t to_level, const pipe::Box& to_box
 }
 
 void Context::make_room() {
-    if (is_full() || transient_bytes_ > max_transient_bytes) flush();
+    if (is_full() || transient_bytes_ > max_transient_bytes || batch_.bytes() > max_batch_bytes) flush();
 }
 
 pipe::Fence Context::flush() {

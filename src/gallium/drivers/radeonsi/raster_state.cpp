@@ -72,6 +72,7 @@ std::pair<uint32_t, uint32_t> scissor_span(int64_t start, int64_t size, float vi
 
 void emit_rasterizer(Stream& stream, const pipe::Rasterizer& state, const Targets& targets, const Chip& chip) {
     const bool multisampled = is_multisampled(state, targets);
+    const bool outlines = draws_as(state, pipe::FillMode::line) || draws_as(state, pipe::FillMode::point);
     stream.set(PaClClipCntl{.dx_rasterization_kill = state.discard,
                             .dx_linear_attr_clip_ena = true,
                             .zclip_near_disable = state.depth_clamp,
@@ -80,11 +81,12 @@ void emit_rasterizer(Stream& stream, const pipe::Rasterizer& state, const Target
         .cull_front = state.cull_front,
         .cull_back = state.cull_back,
         .face = state.front_is_ccw,
-        .poly_mode = draws_as(state, pipe::FillMode::line) || draws_as(state, pipe::FillMode::point),
+        .poly_mode = outlines,
         .polymode_front_ptype = to_hw(state.fill_front),
         .polymode_back_ptype = to_hw(state.fill_back),
         .poly_offset_front_enable = is_offset(state, state.fill_front),
         .poly_offset_back_enable = is_offset(state, state.fill_back),
+        .poly_offset_para_enable = outlines && (state.offset_line || state.offset_point),
         .provoking_vtx_last = !state.provoking_first,
     });
     if (state.offset_fill || state.offset_line || state.offset_point) emit_polygon_offset(stream, state, targets.depth);

@@ -151,14 +151,11 @@ Shader make_fragment_shader(aco::Binary binary, const ir::Shader& fragment) {
     Shader shader = start_shader(HardwareStage::ps, binary);
     const aco::FragmentInfo& info = binary.fragment;
     const bool early = fragment.early_fragment_tests, late = info.writes_memory && !early;
-    // Without memory for some export, the hardware ignores which lanes were discarded.
-    const bool exports = info.color_formats != 0 || info.depth_format != aco::ExportFormat::zero;
     add(shader, with_registers(SpiShaderPgmRsrc1Ps{}, binary), with_arguments(SpiShaderPgmRsrc2Ps{}, binary),
         SpiPsInputEna::unpack(info.input_enable), SpiPsInputAddr::unpack(info.input_enable),
         SpiPsInControl{.num_interp = std::min<uint32_t>(info.inputs.size(), max_fragment_inputs)},
         SpiBarycCntl{.pos_float_location = info.per_sample ? 2U : 0U},
-        SpiShaderZFormat{static_cast<ExportFormat>(info.depth_format)},
-        SpiShaderColFormat{exports ? info.color_formats : static_cast<uint32_t>(ExportFormat::r32)},
+        SpiShaderZFormat{static_cast<ExportFormat>(info.depth_format)}, SpiShaderColFormat{info.color_formats},
         CbShaderMask{info.color_mask},
         DbShaderControl{.z_export_enable = info.writes_depth,
                         .stencil_test_val_export_enable = info.writes_stencil,
