@@ -90,7 +90,7 @@ Operand select_word(Builder& b, const Operand& condition, const Operand& yes, co
     return b(v_cndmask_b32, {no, yes, b.to_mask(condition)});
 }
 
-// The hardware counts from the top, and gives -1 where there is no such bit. A difference of 32 is that -1.
+// The hardware counts from the top. Its -1, for a word without such a bit, has to stay.
 Operand find_highest(Builder& b, const Operand& word, bool is_signed) {
     const Operand from_top = is_vector(word) ? b(is_signed ? v_ffbh_i32 : v_ffbh_u32, {word})
                                              : b(is_signed ? s_flbit_i32 : s_flbit_i32_b32, {word});

@@ -1,0 +1,68 @@
+// A load writes its registers, and an export reads them, some time after it was issued. Three counters say how many are
+// still under way. Those of one kind finish in order, so to wait for one is to let its counter fall to the number of
+// later ones. Scalar loads finish in any order.
+#include "compiler/aco/emit/pending.h"
+
+namespace tepui::aco {
+namespace {
+
+using amd::Encoding;
+using amd::WaitCounts;
+
+enum class Kind : uint8_t { vector_memory, lds, scalar_memory, pixel_export, position_export, parameter_export };
+using Events = std::vector<Event<Kind>>;
+
+bool is_export(Kind kind) { return kind >= Kind::pixel_export; }
+
+uint8_t& counter_of(WaitCounts& counts, Kind kind) {
+    return kind == Kind::vector_memory ? counts.vm : is_export(kind) ? counts.exp : counts.lgkm;
+}
+
+std::optional<Kind> kind_of(const amd::Instruction& instr) {
+    const Encoding encoding = info(instr.opcode).encoding;
+    if (amd::is_vmem(encoding)) return Kind::vector_memory;
+    if (encoding == Encoding::ds) return Kind::lds;
+    if (encoding == Encoding::smem) return Kind::scalar_memory;
+    if (encoding != Encoding::exp) return std::nullopt;
+    return instr.mods.target < amd::export_target::pos0     ? Kind::pixel_export
+           : instr.mods.target < amd::export_target::param0 ? Kind::position_export
+                                                            : Kind::parameter_export;
+}
+
+void issue(Events& events, Kind kind, const Footprint& footprint) {
+    WaitCounts most;
+    for (Event<Kind>& event : events) {
+        if (event.kind == kind && kind != Kind::scalar_memory && event.age + 1 < counter_of(most, kind)) ++event.age;
+    }
+    if (!is_export(kind)) {
+        add_event(events, {kind, footprint.results[0]});  // a store has no registers, and matters to barriers
+        return;
+    }
+    for (const Range& source : footprint.sources) add_event(events, {kind, source});
+}
+
+// An s_waitcnt from selection is a barrier, which waits for whatever memory other waves can see.
+void step(Events& events, const CodeLine& line, std::vector<CodeLine>& out) {
+    const std::optional<Kind> kind = kind_of(line.instr);
+    const bool is_barrier = line.instr.opcode == amd::Opcode::s_waitcnt;
+    const Footprint footprint(line);
+    WaitCounts wait;
+    for (const Event<Kind>& event : events) {
+        if (footprint.writes(event.registers) || (!is_export(event.kind) && footprint.reads(event.registers)) ||
+            (is_barrier && event.kind <= Kind::lds)) {
+            counter_of(wait, event.kind) = std::min(counter_of(wait, event.kind), event.age);
+        }
+    }
+    if (wait != WaitCounts()) {
+        out.push_back(program_control(amd::Opcode::s_waitcnt, wait.pack()));
+        std::erase_if(events, [&](const Event<Kind>& event) { return event.age >= counter_of(wait, event.kind); });
+    }
+    if (!is_barrier) out.push_back(line);
+    if (kind) issue(events, *kind, footprint);
+}
+
+}  // namespace
+
+void insert_waits(std::vector<CodeLine>& code) { follow_events<Kind>(code, step); }
+
+}  // namespace tepui::aco
