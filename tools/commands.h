@@ -22,10 +22,22 @@ int info(InfoStyle style);
 
 struct CompileRequest {
     std::vector<std::string> files;
-    bool emit_ir = false;
+    std::string emit;   // "ir"; with a chip also "asm" and "bin"
     bool link = false;  // the files are the shaders of one program
+    // The rest need a chip.
+    std::string chip;
+    std::string output;  // the folder for what is emitted, a file a shader
+    bool stats = false;
+    std::string csv;
 };
 int compile(const CompileRequest& request);
+
+struct AssemblyRequest {
+    std::string chip, file;
+    std::string output;  // or else the standard output
+};
+int assemble(const AssemblyRequest& request);
+int disassemble(const AssemblyRequest& request);
 
 struct DecodeRequest {
     std::vector<std::string> files;  // one to print, or two to compare

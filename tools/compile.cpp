@@ -1,17 +1,16 @@
-// `tepui compile`: checks shaders, or piglit's tests of them, without a driver.
+// `tepui compile`: compiles shaders, or piglit's tests of them, without a driver.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
+#include <functional>
 
 #include "commands.h"
 #include "compiler/glsl/compile.h"
 #include "compiler/glsl/lower.h"
 #include "compiler/ir/print.h"
 #include "compiler/link/link.h"
+#include "files.h"
+#include "machine_output.h"
 
 namespace tepui::tools {
 namespace {
@@ -42,17 +41,8 @@ struct Job {
     bool separate = false, separable = false;
 };
 
-Result<std::string> read_file(const std::string& path) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-    std::string text;
-    std::array<char, 1 << 16> buffer{};
-    constexpr size_t enough = 1 << 27;  // the compiler refuses less, and names its limit
-    while (file && text.size() < enough) {
-        const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get());
-        if (count == 0) break;
-        text.append(buffer.data(), count);
-    }
-    if (!file || std::ferror(file.get()) != 0) return Failure{std::strerror(errno)};
+Result<std::string> read_text(const std::string& path) {
+    std::string text = TRY(read_file(path));
     if (text.find('\0') != std::string::npos) return Failure{"the file has zero bytes in it; save it as UTF-8"};
     return text;
 }
@@ -117,14 +107,17 @@ Result<Job> parse_shader_test(const std::string& path, std::string_view text) {
 Result<Job> read_job(const std::string& path) {
     std::string name = path;
     for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    if (name.ends_with(".shader_test")) return parse_shader_test(path, TRY(read_file(path)));
+    if (name.ends_with(".shader_test")) return parse_shader_test(path, TRY(read_text(path)));
     for (const Kind& kind : kinds) {
-        if (name.ends_with(kind.suffix)) return Job{{{path, kind.stage, TRY(read_file(path))}}, true};
+        if (name.ends_with(kind.suffix)) return Job{{{path, kind.stage, TRY(read_text(path))}}, true};
     }
     return Failure{"the name must end in .vert, .geom, .frag, .comp or .shader_test"};
 }
 
-bool build(std::span<const Source> sources, bool separable, bool emit_ir) {
+// Takes a linked program and its first file, and returns whether all went well.
+using Consumer = std::function<bool(const std::string&, const ir::Program&)>;
+
+bool build(std::span<const Source> sources, bool separable, const Consumer& consume) {
     std::vector<glsl::Compiled> compiled;
     std::vector<const glsl::Unit*> units;
     for (const Source& source : sources) {
@@ -138,34 +131,41 @@ bool build(std::span<const Source> sources, bool separable, bool emit_ir) {
     };
     const Result<link::Program> program = link();
     if (!program) fmt::print(stderr, "{}: {}", sources[0].file, program.error().message);
-    if (program && emit_ir) fmt::print("{}", ir::to_string(program->code));
-    return static_cast<bool>(program);
+    return program && consume(sources[0].file, program->code);
 }
 
-bool run(const Job& job, bool emit_ir) {
-    if (!job.separate) return build(job.sources, job.separable, emit_ir);
+bool run(const Job& job, const Consumer& consume) {
+    if (!job.separate) return build(job.sources, job.separable, consume);
     bool success = true;
-    for (const Source& source : job.sources) success &= build({&source, 1}, true, emit_ir);
+    for (const Source& source : job.sources) success &= build({&source, 1}, true, consume);
     return success;
 }
 
 }  // namespace
 
 int compile(const CompileRequest& request) {
+    std::optional<MachineOutput> machine;
+    if (!request.chip.empty()) machine.emplace(request);
+    const Consumer consume = [&](const std::string& file, const ir::Program& program) {
+        if (machine) return machine->add(file, program);
+        if (!request.emit.empty()) fmt::print("{}", ir::to_string(program));
+        return true;
+    };
     bool success = true;
     Job together;
     for (const std::string& path : request.files) {
         const Result<Job> job = read_job(path);
         if (!job) {
-            fmt::print(stderr, "{}: error: {}\n", path, job.error().message);
+            report(path, job.error());
             success = false;
         } else if (request.link) {
             together.sources.insert(together.sources.end(), job->sources.begin(), job->sources.end());
         } else {
-            success &= run(*job, request.emit_ir);
+            success &= run(*job, consume);
         }
     }
-    return success && (!request.link || run(together, request.emit_ir)) ? 0 : 1;
+    success = success && (!request.link || run(together, consume));
+    return (!machine || machine->finish()) && success ? 0 : 1;
 }
 
 }  // namespace tepui::tools

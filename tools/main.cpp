@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "backends.h"
 #include "commands.h"
 #include "simulators.h"
 #include "util/options.h"
@@ -52,17 +53,43 @@ void add_info(CLI::App& app, int& status) {
     });
 }
 
+CLI::Option* add_chip(CLI::App& command, std::string& chip) {
+    return command.add_option("--chip", chip, "The GPU that the code is for")->check(CLI::IsMember(compiler_chips()));
+}
+
 void add_compile(CLI::App& app, int& status) {
-    CLI::App* compile = app.add_subcommand("compile", "Check that shaders compile and link");
-    compile->footer("Example: tepui compile --link sky.vert sky.frag --emit ir");
+    CLI::App* compile = app.add_subcommand("compile", "Check that shaders link, or compile them for a GPU");
+    compile->footer("Example: tepui compile --chip renoir --link sky.vert sky.frag --emit asm --stats");
+    const auto request = std::make_shared<CompileRequest>();
     const auto* files = compile->add_option("FILE", ".vert, .geom, .frag, .comp or piglit's .shader_test")
                             ->required()
                             ->expected(1, CLI::detail::expected_max_vector_size)
                             ->allow_extra_args()
                             ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    const auto* emit = compile->add_option("--emit", "Print the optimised code")->check(CLI::IsMember({"ir"}));
-    CLI::Option* link = compile->add_flag("--link")->description("Link the files as one program, not each alone");
-    compile->callback([=, &status] { status = tools::compile({files->results(), !emit->empty(), !link->empty()}); });
+    compile->add_flag("--link", request->link, "Link the files as one program, not each alone");
+    CLI::Option* chip = add_chip(*compile, request->chip);
+    CLI::Option* emit = compile->add_option("--emit", request->emit, "Print the optimised IR, or a chip's code")
+                            ->check(CLI::IsMember({"ir", "asm", "bin"}));
+    compile->add_option("-o,--output", request->output, "Emit a file for each shader into this folder")
+        ->needs(chip, emit);
+    compile->add_flag("--stats", request->stats, "Print one line a shader, and a total")->needs(chip);
+    compile->add_option("--csv", request->csv, "Write the statistics to this file")->needs(chip);
+    compile->callback([=, &status] {
+        if (request->chip.empty() && !request->emit.empty() && request->emit != "ir")
+            throw CLI::ValidationError("--emit", "machine code needs --chip");
+        if (request->emit == "bin" && request->stats && request->output.empty())
+            throw CLI::ValidationError("--stats", "beside --emit bin it needs --output");
+        request->files = files->results();
+        status = tools::compile(*request);
+    });
+}
+
+void add_translator(CLI::App& command, int (*translate)(const AssemblyRequest&), int& status) {
+    const auto request = std::make_shared<AssemblyRequest>();
+    add_chip(command, request->chip)->required();
+    command.add_option("FILE", request->file, "The file to read")->required();
+    command.add_option("-o,--output", request->output, "The file to write (default: the standard output)");
+    command.callback([=, &status] { status = translate(*request); });
 }
 
 void add_decode(CLI::App& app, int& status) {
@@ -98,6 +125,8 @@ int main(int argc, char** argv) {
     add_run(app, argv + command, status);
     add_info(app, status);
     add_compile(app, status);
+    add_translator(*app.add_subcommand("asm", "Turn assembly text into machine code"), assemble, status);
+    add_translator(*app.add_subcommand("disasm", "Turn machine code into assembly text"), disassemble, status);
     add_decode(app, status);
     app.footer(environment_help());  // after the subcommands, which would inherit it
     try {

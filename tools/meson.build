@@ -1,8 +1,13 @@
-tool_deps = [util_dep, glsl_dep, link_dep, capture_dep, egl_headers_dep, dependency('egl')]
+tool_deps = [util_dep, glsl_dep, link_dep, aco_dep, capture_dep, egl_headers_dep, dependency('egl')]
 tool_sources = files(
+  'assemble.cpp',
+  'backend_aco.cpp',
+  'backends.cpp',
   'compile.cpp',
   'decode.cpp',
+  'files.cpp',
   'info.cpp',
+  'machine_output.cpp',
   'run.cpp',
   'simulators.cpp',
   'vendor.cpp',

@@ -3,6 +3,7 @@ machine_dep = declare_dependency(
   link_with: static_library('machine', dependencies: [util_dep], sources: [
     'affinity.cpp',
     'allocate.cpp',
+    'assembly_text.cpp',
     'check_allocation.cpp',
     'copies.cpp',
     'dead_code.cpp',

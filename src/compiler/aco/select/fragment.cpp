@@ -19,14 +19,14 @@ constexpr unsigned primitive_mask_sgpr = user_data::common_count;
 
 // The bits of SPI_PS_INPUT_ENA. Those that are set get VGPRs in this order.
 enum Input : unsigned {
-    perspective = 0,  // plus a Place
+    perspective = 0,  // plus at_sample, at_center or at_centroid
     linear = 4,       // likewise
     position = 8,     // x, y, z and w
     front_face = 12,
     ancillary,
     coverage,
 };
-enum Place : unsigned { at_sample, at_center, at_centroid };
+constexpr unsigned at_sample = 0, at_center = 1, at_centroid = 2;
 constexpr uint32_t perspective_inputs = 0x07, barycentric_inputs = 0x77;
 
 constexpr uint32_t bit(unsigned input) { return 1U << input; }
@@ -80,7 +80,7 @@ private:
 
     unsigned barycentrics_of(const ir::Instr& load) const {
         const ir::Varying& varying = shader_.inputs[load.immediate];
-        Place place = at_center;
+        unsigned place = at_center;
         if (load.op == I::load_input && (varying.sampling == ir::Sampling::sample || info_.per_sample)) {
             place = at_sample;
         } else if (load.op == I::load_input ? varying.sampling == ir::Sampling::centroid

@@ -1,4 +1,4 @@
-// GFX9 assembly text to machine code. docs/assembly.md describes the text.
+// GFX9 assembly text to machine code. docs/tools.md describes the text.
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,27 @@
+#include "backends.h"
+
+#include <algorithm>
+
+namespace tepui::tools {
+namespace {
+
+struct Row {
+    std::string_view chip;
+    const Backend* backend;
+};
+
+constexpr Row rows[] = {
+    {"renoir", &aco_backend},
+};
+
+}  // namespace
+
+std::vector<std::string> compiler_chips() {
+    std::vector<std::string> chips;
+    for (const Row& row : rows) chips.emplace_back(row.chip);
+    return chips;
+}
+
+const Backend& backend_of(std::string_view chip) { return *std::ranges::find(rows, chip, &Row::chip)->backend; }
+
+}  // namespace tepui::tools

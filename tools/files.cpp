@@ -1,0 +1,51 @@
+#include "files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+namespace tepui::tools {
+namespace {
+
+using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+constexpr size_t most_mebibytes = 64;
+
+}  // namespace
+
+Result<std::string> read_file(const std::string& path) {
+    const File file(std::fopen(path.c_str(), "rb"), std::fclose);
+    std::string bytes;
+    std::array<char, 1 << 16> buffer;
+    while (const size_t count = file ? std::fread(buffer.data(), 1, buffer.size(), file.get()) : 0) {
+        bytes.append(buffer.data(), count);
+        if (bytes.size() > most_mebibytes << 20)
+            return Failure{fmt::format("the file is larger than {} MiB", most_mebibytes)};
+    }
+    if (!file || std::ferror(file.get()) != 0) return Failure{std::strerror(errno)};
+    return bytes;
+}
+
+Result<void> write_file(const std::string& path, std::string_view bytes) {
+    const File file = path.empty() ? File(stdout, std::fflush) : File(std::fopen(path.c_str(), "wb"), std::fclose);
+    if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0)
+        return Failure{std::strerror(errno)};
+    return {};
+}
+
+Result<void> write_binary(const std::string& path, std::string_view bytes) {
+    if (path.empty() && isatty(STDOUT_FILENO) != 0) return Failure{"machine code is not for a terminal: use --output"};
+    return write_file(path, bytes);
+}
+
+int report(std::string_view path, const Failure& failure) {
+    fmt::print(stderr, "{}: error: {}\n", path.empty() ? "tepui" : path, failure.message);
+    return 1;
+}
+
+}  // namespace tepui::tools
