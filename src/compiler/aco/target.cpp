@@ -45,6 +45,7 @@ OpInfo describe(const amd::OpcodeInfo& row) {
     if (row.encoding > Encoding::smem) op.properties |= property::masked;
     if (row.has(commutes)) op.properties |= property::commutative;
     if (row.has(side_effect)) op.properties |= property::side_effects;
+    if (&row == &row_of(Op::s_endpgm)) op.properties |= property::fence;
     if (row.has(branch)) op.properties |= property::terminator;
     if (row.encoding == Encoding::smem) access(memory::constant, scalar_load_latency);
     if (row.encoding == Encoding::ds) access(memory::shared, lds_latency);
