@@ -17,12 +17,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
                         help="runs its arguments on Mesa (default: ../shared/peer/mesa, or else the system's Mesa)")
 
 
+def tepui(options: argparse.Namespace) -> str:
+    command = options.build.resolve() / "tools/tepui"
+    if not command.exists():
+        sys.exit(f"there is no {command}: run scripts/build")
+    return str(command)
+
+
 def launchers(options: argparse.Namespace) -> dict[str, list[str]]:
     """By the word that GL_RENDERER begins with."""
-    tepui = options.build.resolve() / "tools/tepui"
-    if not tepui.exists():
-        sys.exit(f"there is no {tepui}: run scripts/build")
-    return {"tepui": [str(tepui), "run", "--"], "llvmpipe": ["env", "LIBGL_ALWAYS_SOFTWARE=1", *options.peer]}
+    return {"tepui": [tepui(options), "run", "--"], "llvmpipe": ["env", "LIBGL_ALWAYS_SOFTWARE=1", *options.peer]}
 
 
 def restart_under_weston() -> None:

@@ -1,4 +1,4 @@
-"""Reads the programs of shader-db, and links them on whichever driver is loaded."""
+"""Reads the programs of shader-db, and links and draws them on whichever driver is loaded."""
 import ctypes
 import re
 import sys
@@ -7,6 +7,10 @@ from typing import Any
 
 STAGES = {"vertex": 0x8B31, "geometry": 0x8DD9, "fragment": 0x8B30}
 EGL_PLATFORM_SURFACELESS, EGL_OPENGL_API, GL_RENDERER, GL_LINK_STATUS = 0x31DD, 0x30A2, 0x1F01, 0x8B82
+GL_FRAMEBUFFER, GL_RENDERBUFFER, GL_COLOR_ATTACHMENT0, GL_RGBA8 = 0x8D40, 0x8D41, 0x8CE0, 0x8058
+GL_STATIC_DRAW, GL_FLOAT, GL_TRIANGLES, GL_ACTIVE_UNIFORMS, GL_PROGRAM_OUTPUT = 0x88E4, 0x1406, 4, 0x8B86, 0x92E4
+SAMPLER_TYPES = {*range(0x8B5D, 0x8B65), *range(0x8DC0, 0x8DC6), *range(0x8DC9, 0x8DD9), *range(0x9108, 0x910E)}
+GL_ARRAY_BUFFER, TARGETS = 0x8892, 8
 
 
 def read_program(path: Path) -> list[tuple[int, bytes]]:
@@ -37,7 +41,8 @@ def open_context() -> Any:
     return gl
 
 
-def links(gl: Any, shaders: list[tuple[int, bytes]]) -> bool:
+def link(gl: Any, shaders: list[tuple[int, bytes]]) -> int:
+    """The program, or 0."""
     program = gl.glCreateProgram()
     for stage, text in shaders:
         shader = gl.glCreateShader(stage)
@@ -48,5 +53,44 @@ def links(gl: Any, shaders: list[tuple[int, bytes]]) -> bool:
     gl.glLinkProgram(program)
     status = ctypes.c_int()
     gl.glGetProgramiv(program, GL_LINK_STATUS, ctypes.byref(status))
+    return program if status.value != 0 else 0
+
+
+def links(gl: Any, shaders: list[tuple[int, bytes]]) -> bool:
+    program = link(gl, shaders)
     gl.glDeleteProgram(program)
-    return status.value != 0
+    return program != 0
+
+
+def bind_targets(gl: Any) -> None:
+    """All that a draw needs but its program: RGBA8 targets, and vertices of four floats."""
+    gl.glBindFramebuffer(GL_FRAMEBUFFER, 1)
+    for i in range(TARGETS):
+        gl.glBindRenderbuffer(GL_RENDERBUFFER, 1 + i)
+        gl.glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 16, 16)
+        gl.glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0 + i, GL_RENDERBUFFER, 1 + i)
+    gl.glViewport(0, 0, 16, 16)
+    gl.glBindBuffer(GL_ARRAY_BUFFER, 1)
+    gl.glBufferData(GL_ARRAY_BUFFER, ctypes.c_size_t(48), bytes(48), GL_STATIC_DRAW)
+    gl.glVertexAttribPointer(0, 4, GL_FLOAT, False, 0, None)
+    gl.glEnableVertexAttribArray(0)
+
+
+def use(gl: Any, program: int) -> None:
+    """Gives each sampler a unit of its own, and gl_FragColor one target."""
+    gl.glUseProgram(program)
+    targets = 1 if gl.glGetProgramResourceIndex(program, GL_PROGRAM_OUTPUT, b"gl_FragColor") >= 0 else TARGETS
+    gl.glDrawBuffers(targets, (ctypes.c_uint * TARGETS)(*range(GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT0 + TARGETS)))
+    count, size, kind, name = ctypes.c_int(), ctypes.c_int(), ctypes.c_uint(), ctypes.create_string_buffer(1024)
+    gl.glGetProgramiv(program, GL_ACTIVE_UNIFORMS, ctypes.byref(count))
+    unit = 0
+    for index in range(count.value):
+        gl.glGetActiveUniform(program, index, len(name), None, ctypes.byref(size), ctypes.byref(kind), name)
+        if kind.value in SAMPLER_TYPES:
+            units = (ctypes.c_int * size.value)(*range(unit, unit + size.value))
+            gl.glUniform1iv(gl.glGetUniformLocation(program, name), size, units)
+            unit += size.value
+
+
+def draw(gl: Any) -> None:
+    gl.glDrawArrays(GL_TRIANGLES, 0, 3)

@@ -6,11 +6,33 @@
 #include <iomanip>
 #include <sstream>
 
+#include "compiler/ir/program.h"
+#include "compiler/ir/rewrite.h"
 #include "files.h"
 
 namespace tepui::tools {
+namespace {
 
-bool MachineOutput::add(const std::string& file, const ir::Program& program) {
+// The linker has gl_FragColor stored to every target. Most often there is one.
+void drop_broadcast(ir::Function& fragment) {
+    std::array<ir::Value, 4 * ir::max_color_targets> colors;
+    colors.fill(ir::Value::none);
+    const auto is_color = [&](const ir::Instr& instr) {
+        return instr.op == ir::Op::store_output && instr.immediate < colors.size();
+    };
+    for (const ir::Instr& instr : fragment.instrs) {
+        if (is_color(instr)) colors[instr.immediate] = fragment.operands(instr)[0];
+    }
+    if (!std::equal(colors.begin() + 4, colors.end(), colors.begin())) return;
+    ir::rewrite(fragment, [&](ir::Builder&, ir::Rewriter& rewriter, const ir::Instr& instr) {
+        if (is_color(instr) && instr.immediate >= 4) rewriter.replace();
+    });
+}
+
+}  // namespace
+
+bool MachineOutput::add(const std::string& file, ir::Program program) {
+    if (auto& fragment = program.shaders[ir::Stage::fragment]) drop_broadcast(fragment->function);
     const auto shaders = backend_.compile(request_.chip, program, request_.emit == "ir");
     if (!shaders) return report(file, shaders.error()) == 0;
     bool success = true;

@@ -13,7 +13,7 @@ public:
     explicit MachineOutput(const CompileRequest& request) : request_(request), backend_(backend_of(request.chip)) {}
 
     // Both report their own failures.
-    bool add(const std::string& file, const ir::Program& program);
+    bool add(const std::string& file, ir::Program program);
     bool finish() const;
 
 private:

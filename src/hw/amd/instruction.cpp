@@ -171,6 +171,8 @@ const char* why_invalid(const Instruction& instruction) {
     for (unsigned index = 0; index < 2; ++index) {
         const unsigned dwords = dst_dwords(instruction, index);
         if (!dwords) continue;
+        if (instruction.dst[index] >= reg::zero && instruction.dst[index] < reg::vgpr0)
+            return "a result needs a register";
         if (const char* why = why_invalid_operand(instruction.dst[index], dwords, row.dst[index])) return why;
     }
     for (unsigned index = 0; index < 4; ++index) {

@@ -33,6 +33,7 @@ public:
     Reader(Opcode opcode, Form form, const Scanner& operands) : in_(operands), row_(info(opcode)) {
         hw_ = {.opcode = opcode, .form = form};
         mods_ = default_modifiers(hw_);
+        if (form == Form::sdwa && row_.encoding != Encoding::vopc) mods_.dst_unused = Unused::preserve;  // as LLVM
     }
 
     size_t left() { return in_.rest().size(); }
@@ -48,8 +49,8 @@ public:
         }
         TRY(read_suffixes());
         if (row_.encoding == Encoding::exp) TRY(enable_channels());
-        if (row_.has(property::atomic) && row_.encoding <= Encoding::mimg && row_.src[3] != Type::none && mods_.glc)
-            hw_.dst[0] = hw_.src[3];
+        if (row_.src[3] != Type::none && row_.encoding <= Encoding::mimg && dst_dwords(hw_, 0) != 0)
+            hw_.dst[0] = hw_.src[3];  // an atomic's result replaces its data
         TRY(check_lengths());
         if (const char* why = why_invalid(hw_)) return Failure{why};
         return WrittenInstruction{hw_, label_};

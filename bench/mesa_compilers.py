@@ -1,0 +1,35 @@
+"""How to get Mesa's compiler for each chip to run without the chip, and what it then reports."""
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+Figures = dict[str, int]  # by the names of `tepui compile --stats`
+
+
+class Peer(NamedTuple):
+    renderer: str  # a part of GL_RENDERER
+    environment: dict[str, str]
+    reporting: dict[str, str]  # what is changed of it to get statistics on stderr; such a run is not timed
+    read: Callable[[str], dict[str, Figures]]  # those of one program, by stage
+
+
+def read_radeonsi(report: str) -> dict[str, Figures]:
+    stages = {"Vertex Shader as VS": "vertex", "Pixel Shader": "fragment", "Geometry Shader": "geometry",
+              "GS Copy Shader as VS": "copy"}
+    shaders = {}
+    for name, code, table in re.findall(rf"^({'|'.join(stages)}):$(.*?)^\*\*\* SHADER STATS(.*?)^\*\*\*\*", report,
+                                        re.MULTILINE | re.DOTALL):
+        numbers = {key: int(number) for key, number in re.findall(r"^([\w ]+): (\d+)", table, re.MULTILINE)}
+        shaders[stages[name]] = {
+            "instructions": len(re.findall(r"^\t\w.* ; [0-9a-f]{8}", code, re.MULTILINE)),
+            "bytes": numbers["Code Size"], "vgprs": numbers["VGPRS"], "waves": numbers["Max Waves"],
+            "spills": numbers["Spilled SGPRs"] + numbers["Spilled VGPRs"]}
+    return shaders
+
+
+# With `mono`, radeonsi compiles whole shaders at a draw, as tepui does, and not parts that need prologs and epilogs.
+PEERS = {
+    "renoir": Peer("renoir, ACO",
+                   {"LD_PRELOAD": "libamdgpu_noop_drm_shim.so", "AMDGPU_GPU_ID": "renoir", "AMD_DEBUG": "mono,useaco"},
+                   {"AMD_DEBUG": "mono,useaco,vs,gs,ps,asm,stats"}, read_radeonsi),
+}
