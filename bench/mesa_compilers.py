@@ -22,14 +22,17 @@ def read_radeonsi(report: str) -> dict[str, Figures]:
         numbers = {key: int(number) for key, number in re.findall(r"^([\w ]+): (\d+)", table, re.MULTILINE)}
         shaders[stages[name]] = {
             "instructions": len(re.findall(r"^\t\w.* ; [0-9a-f]{8}", code, re.MULTILINE)),
+            "valu": len(re.findall(r"^\tv_.* ; [0-9a-f]{8}", code, re.MULTILINE)),
             "bytes": numbers["Code Size"], "vgprs": numbers["VGPRS"], "waves": numbers["Max Waves"],
             "spills": numbers["Spilled SGPRs"] + numbers["Spilled VGPRs"]}
     return shaders
 
 
 # With `mono`, radeonsi compiles whole shaders at a draw, as tepui does, and not parts that need prologs and epilogs.
+# It must not inline uniforms, which are all zero here and would leave it little to compile.
 PEERS = {
     "renoir": Peer("renoir, ACO",
-                   {"LD_PRELOAD": "libamdgpu_noop_drm_shim.so", "AMDGPU_GPU_ID": "renoir", "AMD_DEBUG": "mono,useaco"},
+                   {"LD_PRELOAD": "libamdgpu_noop_drm_shim.so", "AMDGPU_GPU_ID": "renoir", "AMD_DEBUG": "mono,useaco",
+                    "radeonsi_inline_uniforms": "false"},
                    {"AMD_DEBUG": "mono,useaco,vs,gs,ps,asm,stats"}, read_radeonsi),
 }

@@ -9,7 +9,8 @@ namespace {
 
 using ir::Stage;
 
-constexpr std::string_view columns[] = {"instructions", "bytes", "sgprs", "vgprs", "waves", "spills", "scratch"};
+constexpr std::string_view columns[] = {"instructions", "valu",  "bytes",  "sgprs",
+                                        "vgprs",        "waves", "spills", "scratch"};
 
 // Without a fragment shader to ask, all that is written is exported.
 aco::VertexKey key_for_all_outputs(const ir::Shader& last) {
@@ -32,7 +33,7 @@ Result<std::vector<MachineShader>> compile(std::string_view, const ir::Program& 
                        {stage,
                         to_code(binary.code),
                         std::exchange(listing, {}),
-                        {counts.instructions, counts.code_bytes, binary.sgprs, binary.vgprs, counts.waves,
+                        {counts.instructions, counts.valu, counts.code_bytes, binary.sgprs, binary.vgprs, counts.waves,
                          counts.spilled_sgprs + counts.spilled_vgprs, binary.scratch_bytes_per_wave}});
     };
 

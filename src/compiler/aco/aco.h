@@ -113,6 +113,7 @@ struct TableEntry {
 
 struct Statistics {
     uint32_t instructions = 0, code_bytes = 0;
+    uint32_t valu = 0;   // those of the vector ALU, which most often limits a shader
     uint32_t waves = 0;  // that fit one SIMD, of 10, by registers and LDS
     uint32_t spilled_sgprs = 0, spilled_vgprs = 0;
 };

@@ -75,6 +75,7 @@ void encode(std::vector<CodeLine>& code, Binary& binary) {
         if (code[i].is_branch()) code[i].instr.mods.offset = static_cast<uint16_t>(addresses.distance(code, i));
         amd::encode(code[i].instr, binary.code);
         ++binary.statistics.instructions;
+        binary.statistics.valu += amd::is_valu(info(code[i].instr.opcode).encoding);
     }
     binary.statistics.code_bytes = static_cast<uint32_t>(4 * binary.code.size());
 }
