@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "commands.h"
-#include "hw/capture/decoder.h"
+#include "hw/amd/decoder.h"
 #include "simulators.h"
 
 namespace tepui::tools {
@@ -17,7 +17,10 @@ T or_throw(Result<T> result) {
     return result.take();
 }
 
-std::unique_ptr<hw::CaptureDecoder> make_decoder([[maybe_unused]] std::string_view vendor) { return nullptr; }
+std::unique_ptr<hw::CaptureDecoder> make_decoder(std::string_view vendor) {
+    if (vendor == "amd") return hw::amd::make_decoder();
+    return nullptr;
+}
 
 // Reads a capture, prints the part that was asked for, and keeps the state at one draw.
 class Reading : hw::Listing {

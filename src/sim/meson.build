@@ -30,5 +30,6 @@ sim_node_dep = declare_dependency(
 sim_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'node/preload.map']
 sim_install_dir = get_option('libdir') / 'tepui'
 
+simulators = []
 subdir('adreno')
 subdir('amd')

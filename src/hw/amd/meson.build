@@ -14,3 +14,8 @@ hw_amd_dep = declare_dependency(
     'opcode.cpp',
     'syntax.cpp',
   ]))
+
+amd_decoder_dep = declare_dependency(
+  dependencies: [hw_amd_dep, capture_dep],
+  link_with: static_library('amd_decoder', 'decoder.cpp', 'shader_listing.cpp',
+                            dependencies: [hw_amd_dep, capture_dep]))
