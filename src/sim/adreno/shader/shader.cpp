@@ -29,15 +29,20 @@ void set_input(WaveState& wave, Register reg, unsigned lane, uint32_t value) {
 }
 
 // Components that the shader does not write may lie beyond its registers.
-uint32_t output(const WaveState& wave, Register reg, unsigned lane) {
+std::optional<RegisterFile::Place> output_place(const WaveState& wave, Register reg, LaneMask lanes) {
     const auto place = wave.registers.place(reg);
-    if (!place) return 0;
+    if (!place) return std::nullopt;
     for (const Cell& cell : wave.registers.cells(*place)) {
-        if ((cell.written_until_ss | cell.written_until_sy) >> lane & 1)
+        if ((cell.written_until_ss | cell.written_until_sy) & lanes)
             fault("{}: missing ({}): the shader ends before this result reaches the output {}",
                   describe_instruction(*wave.stage, cell.writer), cell.written_until_ss ? "ss" : "sy", name_of(reg));
     }
-    return wave.registers.row(*place)[lane] >> (place->first_cell % 2 * 16);
+    return place;
+}
+
+uint32_t output(const WaveState& wave, Register reg, unsigned lane) {
+    const auto place = output_place(wave, reg, LaneMask{1} << lane);
+    return place ? wave.registers.row(*place)[lane] >> (place->first_cell % 2 * 16) : 0;
 }
 
 }  // namespace
@@ -59,6 +64,18 @@ void Wave::set(unsigned reg, const Lanes& values) {
     const RegisterFile::Place place = interface_place(*state_, {static_cast<int>(reg), false});
     state_->registers.row(place) = values;
     for (Cell& cell : state_->registers.cells(place)) cell.defined = ~LaneMask{0};
+}
+
+void Wave::set_half(unsigned reg, const Lanes& values) {
+    for (unsigned lane = 0; lane < wave_lanes; ++lane) set_half(reg, lane, values[lane]);
+}
+
+void Wave::get(unsigned reg, bool half, Lanes& values) const {
+    const auto place = output_place(*state_, {static_cast<int>(reg), half}, state_->launch.lanes & ~state_->helpers);
+    if (!place) return values.fill(0);
+    values = state_->registers.row(*place);
+    if (half)
+        for (uint32_t& value : values) value = value >> (place->first_cell % 2 * 16) & 0xffff;
 }
 
 uint32_t Wave::get(unsigned reg, unsigned lane) const { return output(*state_, {static_cast<int>(reg), false}, lane); }

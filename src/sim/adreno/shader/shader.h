@@ -108,9 +108,12 @@ public:
     void set(unsigned reg, unsigned lane, uint32_t value);
     void set(unsigned reg, const Lanes& values);
     void set_half(unsigned reg, unsigned lane, uint16_t value);
+    void set_half(unsigned reg, const Lanes& values);
 
     uint32_t get(unsigned reg, unsigned lane) const;
     uint16_t get_half(unsigned reg, unsigned lane) const;
+    // All lanes at once. Halves are in the low 16 bits.
+    void get(unsigned reg, bool half, Lanes& values) const;
     // The lanes whose value depends on no register that nothing has written. GLSL lets outputs stay unwritten.
     LaneMask defined(unsigned reg, bool half = false) const;
 
