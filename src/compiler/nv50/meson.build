@@ -1,5 +1,6 @@
-nv50_assembler_dep = declare_dependency(
-  dependencies: hw_nvidia_isa_dep,
-  link_with: static_library('nv50_assembler', dependencies: hw_nvidia_isa_dep, sources: [
+nv50_deps = [passes_dep, machine_dep, hw_nvidia_isa_dep]
+nv50_dep = declare_dependency(
+  dependencies: nv50_deps,
+  link_with: static_library('nv50', dependencies: nv50_deps, sources: [
     'assembler.cpp',
   ]))

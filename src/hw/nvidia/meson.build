@@ -6,3 +6,5 @@ hw_nvidia_isa_dep = declare_dependency(
     'forms.cpp',
     'operands.cpp',
   ]))
+
+hw_nvidia_dep = declare_dependency(dependencies: [hw_dep, hw_nvidia_isa_dep])
