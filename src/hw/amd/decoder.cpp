@@ -96,6 +96,8 @@ private:
     void set_registers(uint32_t address, Body values, unsigned depth) {
         for (const uint32_t& word : values) {
             state_[address] = word;
+            if (const uint32_t i = address - SpiShaderUserDataCommon::reg; i < SpiShaderUserDataCommon::reg_count)
+                for (const Stage& stage : {vertex, geometry, pixel}) state_[stage.user_data + i] = word;
             if (listing_->wanted()) {
                 const auto known = table().find_register(address);
                 const std::string fields = known ? describe(*known->layout, {&word, 1}) : fmt::format("{:#x}", word);

@@ -16,6 +16,8 @@ TexelFormat layout_of(DataFormat data) {
     using enum DataFormat;
     const auto packed = [](Packing packing) { return TexelFormat{.packing = packing}; };
     switch (data) {
+    case s8_16:  // stencil, whose name tells the HTILE of which depth it shares
+    case s8_32:
     case d8: return {{8}};
     case d16: return {{16}};
     case d8_8: return {{8, 8}};

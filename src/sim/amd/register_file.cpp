@@ -21,6 +21,10 @@ void RegisterFile::write(uint32_t address, uint32_t value) {
     if (value & ~known) fault("bits {:#x} of {} are unknown", value & ~known, table().register_name(address));
     values_[slot(address)] = value;
     written_[slot(address)] = true;
+    // One write reaches all graphics stages.
+    if (const uint32_t index = address - SpiShaderUserDataCommon::reg; index < SpiShaderUserDataCommon::reg_count)
+        for (const uint32_t stage : {SpiShaderUserDataEs::reg, SpiShaderUserDataVs::reg, SpiShaderUserDataPs::reg})
+            write(stage + index, value);
 }
 
 void RegisterFile::never_written(uint32_t address) {
