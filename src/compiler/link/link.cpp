@@ -86,6 +86,7 @@ Result<void> run(Linker& linker) {
         TRY(step(linker));
     }
     relocate(linker);
+    share_varyings(linker.program);
     return {};
 }
 

@@ -104,6 +104,7 @@ Result<void> find_captures(Linker& linker);       // feedback.cpp
 Result<void> assign_varyings(Linker& linker);     // varyings.cpp
 Result<void> reflect_interfaces(Linker& linker);  // locations.cpp
 void relocate(Linker& linker);                    // uses.cpp
+void share_varyings(Program& program);
 
 // For each input of `consumer`, by symbol, its output of `producer` or `unassigned` (matching.cpp).
 Result<std::vector<uint32_t>> match_interfaces(const Linker& linker, const LinkedStage& producer,

@@ -12,6 +12,7 @@ link_dep = declare_dependency(
     'matching.cpp',
     'program.cpp',
     'resources.cpp',
+    'share_varyings.cpp',
     'subroutines.cpp',
     'uniforms.cpp',
     'uses.cpp',

@@ -167,6 +167,20 @@ TEST(Link, PacksOnlyTheVaryingsThatAreReadOrCaptured) {
     EXPECT_EQ(program.code.feedback_strides[0], 4);
 }
 
+TEST(Link, SharesVaryingsThatAreConstantOrEqual) {
+    const Program program =
+        build({vertex("in vec2 p; out vec4 v; flat out float f; out float kept;"
+                      "void main() { v = vec4(0.25, p.x, p.x, p.y); f = p.y; kept = 2.0; }"),
+               fragment("in vec4 v; flat in float f; out vec4 color; void main() { color = v; gl_FragDepth = f; }")},
+              {.feedback_varyings = {"kept"}});
+    const std::string code = ir::to_string(program.code.shaders[Stage::fragment]->function);
+    EXPECT_NE(code.find("store_output[0] 0.25"), std::string::npos) << code;
+    EXPECT_EQ(immediates(program.code, Stage::fragment, Op::load_input), (Slots{generic, generic + 1, generic + 2}));
+    EXPECT_EQ(program.code.shaders[Stage::fragment]->inputs[generic + 2].interpolation, ir::Interpolation::flat);
+    EXPECT_EQ(immediates(program.code, Stage::vertex, Op::store_output).size(), 4U);
+    EXPECT_EQ(program.code.feedback.at(0).slot, generic + 3);
+}
+
 TEST(Link, MakesThePositionExactAndNothingElse) {
     const Program program = build(
         {vertex("in float p; void main() { float t = p / 3.1 + p; gl_Position = vec4(t); gl_PointSize = sqrt(t); }")});
