@@ -10,7 +10,8 @@ EGL_PLATFORM_SURFACELESS, EGL_OPENGL_API, GL_RENDERER, GL_LINK_STATUS = 0x31DD, 
 GL_FRAMEBUFFER, GL_RENDERBUFFER, GL_COLOR_ATTACHMENT0, GL_RGBA8 = 0x8D40, 0x8D41, 0x8CE0, 0x8058
 GL_STATIC_DRAW, GL_FLOAT, GL_TRIANGLES, GL_ACTIVE_UNIFORMS, GL_PROGRAM_OUTPUT = 0x88E4, 0x1406, 4, 0x8B86, 0x92E4
 SAMPLER_TYPES = {*range(0x8B5D, 0x8B65), *range(0x8DC0, 0x8DC6), *range(0x8DC9, 0x8DD9), *range(0x9108, 0x910E)}
-GL_ARRAY_BUFFER, TARGETS = 0x8892, 8
+GL_ARRAY_BUFFER, GL_DEPTH_COMPONENT16, GL_DEPTH_ATTACHMENT, GL_DEPTH_TEST = 0x8892, 0x81A5, 0x8D00, 0x0B71
+TARGETS = 8
 
 
 def read_program(path: Path) -> list[tuple[int, bytes]]:
@@ -63,12 +64,16 @@ def links(gl: Any, shaders: list[tuple[int, bytes]]) -> bool:
 
 
 def bind_targets(gl: Any) -> None:
-    """All that a draw needs but its program: RGBA8 targets, and vertices of four floats."""
+    """All that a draw needs but its program: RGBA8 targets, a depth test, and vertices of four floats."""
     gl.glBindFramebuffer(GL_FRAMEBUFFER, 1)
     for i in range(TARGETS):
         gl.glBindRenderbuffer(GL_RENDERBUFFER, 1 + i)
         gl.glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 16, 16)
         gl.glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0 + i, GL_RENDERBUFFER, 1 + i)
+    gl.glBindRenderbuffer(GL_RENDERBUFFER, 1 + TARGETS)
+    gl.glRenderbufferStorage(GL_RENDERBUFFER, GL_DEPTH_COMPONENT16, 16, 16)
+    gl.glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER, 1 + TARGETS)
+    gl.glEnable(GL_DEPTH_TEST)
     gl.glViewport(0, 0, 16, 16)
     gl.glBindBuffer(GL_ARRAY_BUFFER, 1)
     gl.glBufferData(GL_ARRAY_BUFFER, ctypes.c_size_t(48), bytes(48), GL_STATIC_DRAW)

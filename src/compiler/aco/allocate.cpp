@@ -60,7 +60,7 @@ void wish_for_vcc(Program& program) {
 Result<Allocation> allocate(Compilation& compilation, const Options& options, bool checks) {
     Program& program = compilation.program;
     // The live mask and the temporary come on top.
-    const unsigned above = hidden_sgprs(compilation.scratch_bytes != 0) + (compilation.has_live_mask ? pair : 0);
+    const unsigned above = hidden_sgprs(compilation.scratch_bytes != 0) + (compilation.has_live_mask ? pair : 0) + pair;
     const auto budget = [&](unsigned waves) {
         return registers(all_sgprs / waves / sgpr_granule * sgpr_granule - above,
                          all_vgprs / waves / vgpr_granule * vgpr_granule);
@@ -75,7 +75,11 @@ Result<Allocation> allocate(Compilation& compilation, const Options& options, bo
     // What alignment wastes must not become a spill.
     const Pressure unspilled = limit - registers(6, 0);
     for (const unsigned file : {scalar_file, vector_file}) goal[file] = std::min(goal[file], unspilled[file]);
-    if (options.optimize) machine::schedule_for_latency(program, goal);
+    if (options.optimize) {
+        // Vectors must be contiguous, so the last few registers would cost more copies than they hide latency.
+        machine::schedule_for_latency(program, goal - registers(16, 4));
+        machine::reuse_collected(program, goal);
+    }
 
     Allocation result;
     if (needed.exceeds(unspilled)) {

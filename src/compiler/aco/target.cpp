@@ -7,12 +7,14 @@ using amd::Encoding;
 using machine::OpInfo;
 namespace property = machine::property;
 
+// SGPRs are handed out in turn, so that a load seldom has to wait for, or stand apart from, the one before it.
 constexpr machine::File files[] = {
     {.name = "s",
      .bytes = special::exec + 8,
      .first_special = 4 * amd::reg::sgpr_count,
      .widest_move = 8,
-     .temporary = special::temporary},
+     .temporary = special::temporary,
+     .round_robin = true},
     {.name = "v", .bytes = 4 * 256},
 };
 constexpr machine::Kind kinds[] = {

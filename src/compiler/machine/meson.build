@@ -15,6 +15,7 @@ machine_dep = declare_dependency(
     'print.cpp',
     'program.cpp',
     'registers.cpp',
+    'reuse_collected.cpp',
     'schedule_latency.cpp',
     'schedule_pressure.cpp',
     'spill.cpp',

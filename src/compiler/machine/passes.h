@@ -27,6 +27,10 @@ Pressure schedule_for_pressure(Program& program, const Pressure& enough = {});
 // Reorders each block to hide latency. Pressure stays within `limit` wherever it was.
 void schedule_for_latency(Program& program, const Pressure& limit);
 
+// Spares the copies of values that go into a vector and live on, where pressure then stays within `limit`. It comes
+// after scheduling.
+void reuse_collected(Program& program, const Pressure& limit);
+
 // Makes a file's values fit in `limit` bytes, with `spill` and `reload`, and returns the bytes of spill area that they
 // use. The back end lowers them after allocation, with registers that it has kept out of the limit. It may spill into
 // another file, by lowering that one's limit before spilling it in turn. Does nothing if the values fit.

@@ -7,6 +7,9 @@
 
 namespace tepui::passes {
 
+// Drops the unsigned comparisons and minima that the size of a workgroup, masks and shifts make needless.
+void fold_bounds(ir::Function& function, std::span<const uint32_t, 3> workgroup_size);
+
 // A GPU is taken to have frcp, frsq, fexp2, flog2, fsin, fcos, fmin, fmax, fsat and f2u, and the opcodes that are not
 // compound. But these are expanded unless `native` lists them:
 //
@@ -17,6 +20,7 @@ namespace tepui::passes {
 //     any other compound opcode   as lower_alu does
 //
 // flesser and fgreater become fmin and fmax, unless they are exact. Dividing an integer by zero gives any number.
+// Sums of products that are not exact are regrouped into multiply-adds.
 void lower_for_gpu(ir::Function& function, std::span<const ir::Op> native);
 
 }  // namespace tepui::passes

@@ -28,7 +28,7 @@ public:
         switch (op) {
         case Op::flesser: return builder_.exact ? Value::none : x.apply(Op::fmin, y).value;
         case Op::fgreater: return builder_.exact ? Value::none : x.apply(Op::fmax, y).value;
-        case Op::fdiv: return x * y.apply(Op::frcp);
+        case Op::fdiv: return x * reciprocal(y);
         case Op::fpow: return power(x, y);
         case Op::umul_high: return high_product(a, b);
         case Op::imul_high: return high_product(a.as<Int>(), b.as<Int>());
@@ -47,6 +47,13 @@ private:
     };
 
     bool is_native(Op op) const { return std::ranges::count(native_, op) != 0; }
+
+    // GLSL defines a square root as the reciprocal of frsq. No context matters, so even exact results stay invariant.
+    Float reciprocal(Float x) {
+        const Function& function = builder_.function();
+        const Instr& root = function.definition(x);
+        return root.op == Op::fsqrt ? Float(builder_, function.operands(root)[0]).apply(Op::frsq) : x.apply(Op::frcp);
+    }
 
     // Up to three products are quicker than two transcendentals.
     Float power(Float x, Float y) {
@@ -136,6 +143,7 @@ private:
 }  // namespace
 
 void lower_for_gpu(Function& function, std::span<const Op> native) {
+    regroup_floats(function);
     rewrite(function, [&](Builder& builder, Rewriter& rewriter, const Instr& instr) {
         if (!info(instr.op).is(OpInfo::alu)) return;
         const Value result = Expander(builder, native).expand(instr.op, rewriter.operands());

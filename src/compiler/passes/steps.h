@@ -19,6 +19,9 @@ bool reassociate(ir::Function& function);
 bool hoist_invariants(ir::Function& function);
 bool sink_into_branches(ir::Function& function);
 
+// The first step of lower_for_gpu.
+void regroup_floats(ir::Function& function);
+
 // What lower_alu makes of one instruction.
 ir::Value expand_compound(ir::Builder& builder, ir::Op op, std::span<const ir::Value> operands);
 

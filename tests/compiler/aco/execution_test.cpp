@@ -192,6 +192,21 @@ TEST(Glsl, ReachesEachRuleAndGetsTheRightValue) {
     }
 }
 
+TEST(Glsl, IndexesUniformsWithTheHardwaresStride) {
+    const link::Program program = link::build({link::compute(R"(#version 310 es
+        layout(local_size_x = 64) in;
+        layout(std430, binding = 0) readonly buffer In { uint indices[]; };
+        layout(std430, binding = 1) buffer Out { uint results[]; };
+        uniform uvec3 table[20];
+        void main() { results[gl_LocalInvocationID.x] = table[indices[gl_LocalInvocationID.x]].y; })")});
+    const Binary binary = compile_compute(*program.code.shaders[ir::Stage::compute]);
+    EXPECT_TRUE(contains(hw::amd::disassemble(binary.code), "idxen"));
+    Words counting(64);
+    std::iota(counting.begin(), counting.end(), 0);
+    const Words output = Dispatch(binary, counting, counting, 64).run();
+    for (uint32_t i = 0; i < 64; ++i) EXPECT_EQ(output[i], 3 * std::min(i, 19U) + 1);
+}
+
 TEST(Glsl, ReachesDppWithADerivative) {
     const link::Program program = link::build({link::vertex("out float x; void main() { x = gl_Vertex.x; }"),
                                                link::fragment("in float x; void main() { gl_FragDepth = dFdx(x); }")});

@@ -301,6 +301,7 @@ void check_passes(unsigned seed, const Pressure& limit, unsigned& spilled) {
         before = analyze_liveness(program).pressure;
         before.raise_to(limit);
         schedule_for_latency(program, limit);
+        reuse_collected(program, limit);
         ASSERT_FALSE(analyze_liveness(program).pressure.exceeds(before));
         ASSERT_OK(validate(program));
     }

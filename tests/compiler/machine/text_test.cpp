@@ -53,6 +53,15 @@ TEST(MachineText, NamesWhatIsWrong) {
     }
 }
 
+TEST(ReuseCollected, LetsAValueLiveOnInItsVector) {
+    const auto pass = [](Program& program) { reuse_collected(program, roomy); };
+    const std::string start = "%1:v1, %2:v1 = start\n%3:v2 = collect %1, %2\n";
+    expect_pass(pass, start + "%4:v1 = load %3\nout %1, %4",
+                start + "%4:v1 = load %3\n%5:v1, %6:v1 = split %3\nout %5, %4");
+    for (const char* rest : {"%4:v1 = load %3, %1\nout %1, %4", "%4:v2{tied:0} = load %3\nout %1, %4"})
+        expect_pass(pass, start + rest, start + rest);
+}
+
 TEST(MachineValidate, RefusesEachBrokenRule) {
     for (const auto& [text, cause] : std::initializer_list<std::pair<const char*, const char*>>{
              {"%1:v1 = alu\n%1:v1 = alu", "defined twice"},

@@ -3,6 +3,7 @@
 
 #include "compiler/ir/print.h"
 #include "compiler/ir/validate.h"
+#include "compiler/passes/gpu.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/steps.h"
 #include "ir/support.h"
@@ -337,6 +338,27 @@ std::string divergence_of_stored(std::string_view text) {
         letters += "ubl"[static_cast<int>(levels[index(word)])];
     }
     return letters;
+}
+
+TEST(RegroupFloats, ShortensAMixAndAChainOfProducts) {
+    const std::string mix = "%y = fsqrt %x\n%s = fsub 1.0, %u\n%a = fmul %x, %s\n%b = fmul %y, %u\n";
+    expect(regroup_floats, mix + "%m = fadd %a, %b\nstore_output[0] %m",
+           "%y = fsqrt %x\n%d = fsub %y, %x\n%p = fmul %d, %u\n%m = fadd %x, %p\nstore_output[0] %m");
+    const std::string products = "%a = fmul %x, %u\n%b = fmul %x, %v\n";
+    expect(regroup_floats, products + "%s = fsub %a, %b\n%t = fsub %x, %s\nstore_output[0] %t",
+           products + "%s = fsub %x, %a\n%t = fadd %s, %b\nstore_output[0] %t");
+    expect_unchanged(regroup_floats, products + "%s = fsub %a, %b\n%t = exact fsub %x, %s\nstore_output[0] %t");
+    expect_unchanged(regroup_floats, products + "%s = fsub %a, %b\n%t = fadd %s, 0.001\nstore_output[0] %t");
+}
+
+TEST(FoldBounds, DropsOnlyChecksThatCannotFail) {
+    const auto pass = [](Function& function) { fold_bounds(function, std::array{64U, 1U, 1U}); };
+    const std::string index = "%i = load_system[local_id_x]\n%j = iadd %i, 64\n";
+    expect(pass, index + "%ok = ult %j, 128\n%k = select %ok, %j, 0\n%l = umin %k, 127\nstore_storage 0, %l",
+           index + "store_storage 0, %j");
+    expect_unchanged(pass, index + "%k = umin %j, 126\nstore_storage 0, %k");
+    expect_unchanged(pass, index + "%k = iadd %i, -1\n%l = umin %k, 127\nstore_storage 0, %l");
+    expect_unchanged(pass, index + "%k = isub 100, %j\n%l = umin %k, 127\nstore_storage 0, %l");
 }
 
 TEST(Divergence, FollowsOperandsAndConditions) {

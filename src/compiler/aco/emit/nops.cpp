@@ -61,7 +61,8 @@ void note(Events& events, const amd::Instruction& instr, const Footprint& footpr
     for (const size_t i : {0, 1}) add_event(events, {Hazard::clause_reads, footprint.sources[i]});
 }
 
-void step(Events& events, const CodeLine& line, std::vector<CodeLine>& out) {
+void step(Events& events, std::span<const CodeLine> lines, std::vector<CodeLine>& out) {
+    const CodeLine& line = lines.front();
     const Footprint footprint(line);
     const bool is_scalar_load = info(line.instr.opcode).encoding == Encoding::smem;
     const bool overwrites_own = is_scalar_load && footprint.reads(footprint.results[0]);

@@ -57,8 +57,8 @@ bool add_event(std::vector<Event<Kind>>& events, const Event<Kind>& event) {
     return event.age < same->age && (same->age = event.age, true);
 }
 
-// step(events, line, out) copies a line, after whatever the events demand, and updates them. Where there are loops, the
-// code is gone through until their back edges bring nothing new.
+// step(events, lines, out) copies the first of the lines that are left, after whatever the events demand, and updates
+// them. Where there are loops, the code is gone through until their back edges bring nothing new.
 template <class Kind, class Step>
 void follow_events(std::vector<CodeLine>& code, const Step& step) {
     struct Label {
@@ -73,7 +73,7 @@ void follow_events(std::vector<CodeLine>& code, const Step& step) {
         for (auto& [number, label] : labels) label.passed = false;
         std::vector<Event<Kind>> events;
         for (const CodeLine& line : code) {
-            line.is_label ? out.push_back(line) : step(events, line, out);
+            line.is_label ? out.push_back(line) : step(events, std::span(code).subspan(&line - code.data()), out);
             if (line.label != CodeLine::no_label) {
                 Label& label = labels[line.label];
                 for (const Event<Kind>& event : events) again |= add_event(label.events, event) && label.passed;

@@ -42,22 +42,42 @@ void issue(Events& events, Kind kind, const Footprint& footprint) {
 }
 
 // An s_waitcnt from selection is a barrier, which waits for whatever memory other waves can see.
-void step(Events& events, const CodeLine& line, std::vector<CodeLine>& out) {
-    const std::optional<Kind> kind = kind_of(line.instr);
-    const bool is_barrier = line.instr.opcode == amd::Opcode::s_waitcnt;
-    const Footprint footprint(line);
-    WaitCounts wait;
+bool is_barrier(const CodeLine& line) { return line.instr.opcode == amd::Opcode::s_waitcnt; }
+
+void add_needs(WaitCounts& wait, const Events& events, const CodeLine& line, const Footprint& footprint) {
     for (const Event<Kind>& event : events) {
         if (footprint.writes(event.registers) || (!is_export(event.kind) && footprint.reads(event.registers)) ||
-            (is_barrier && event.kind <= Kind::lds)) {
+            (is_barrier(line) && event.kind <= Kind::lds)) {
             counter_of(wait, event.kind) = std::min(counter_of(wait, event.kind), event.age);
         }
     }
+}
+
+// One wait serves the next few instructions too, as long as that holds up no further access to memory.
+void add_needs_ahead(WaitCounts& wait, const Events& events, std::span<const CodeLine> lines) {
+    constexpr size_t few = 6;
+    WaitCounts longer = wait;
+    for (const CodeLine& line : lines.first(std::min(lines.size(), few))) {
+        const std::optional<Kind> kind = kind_of(line.instr);
+        if (kind && !is_export(*kind)) return;
+        if (line.label != CodeLine::no_label) break;
+        add_needs(longer, events, line, Footprint(line));
+    }
+    wait = longer;
+}
+
+void step(Events& events, std::span<const CodeLine> lines, std::vector<CodeLine>& out) {
+    const CodeLine& line = lines.front();
+    const std::optional<Kind> kind = kind_of(line.instr);
+    const Footprint footprint(line);
+    WaitCounts wait;
+    add_needs(wait, events, line, footprint);
     if (wait != WaitCounts()) {
+        add_needs_ahead(wait, events, lines);
         out.push_back(program_control(amd::Opcode::s_waitcnt, wait.pack()));
         std::erase_if(events, [&](const Event<Kind>& event) { return event.age >= counter_of(wait, event.kind); });
     }
-    if (!is_barrier) out.push_back(line);
+    if (!is_barrier(line)) out.push_back(line);
     if (kind) issue(events, *kind, footprint);
 }
 

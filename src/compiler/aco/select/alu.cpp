@@ -3,6 +3,7 @@
 // A change of sign or a saturation is a product with 1.0 that has modifiers, and a difference of floats is a sum with
 // one, so that the optimiser has few shapes to know.
 #include <bit>
+#include <cmath>
 
 #include "compiler/aco/select/builder.h"
 
@@ -118,7 +119,8 @@ Operand insert_bits(Builder& b, const Operand& base, const Operand& word, const 
 
 // The sum turns -0 into 0. Then a float is, as an integer, below, at or above zero.
 Operand sign_of(Builder& b, const Operand& number) {
-    b.exact = true;
+    // Zero times infinity is zero for v_mul_legacy_f32. This way takes NaN for negative.
+    if (!b.exact) return b(v_med3_f32, {real(-1), b(v_mul_legacy_f32, {real(INFINITY), number}), real(1)});
     const Value plain = b(v_add_f32, {constant(0), number});
     return b(v_cvt_f32_i32, {b(v_med3_i32, {constant(~0U), plain, constant(1)})});
 }

@@ -2,7 +2,8 @@
 //
 // Derivatives need every lane of a quad. So the wave starts with the helpers switched on, and drops them outside
 // control flow, after the last instruction that needs them. Until then a discard only takes lanes out of special::live,
-// and writes to memory are confined to that.
+// and writes to memory are confined to that. A shader that cannot tell helpers from the rest keeps them to its end: the
+// hardware drops what they export.
 #include <bit>
 
 #include "compiler/aco/select/prepare.h"
@@ -49,11 +50,11 @@ public:
     void run() {
         const ir::Function function = prepare(shader_, exported_targets());
         survey(function);
+        if (interpolates_) b_.write(special::m0, s_mov_b32, {s_.input(s1, primitive_mask_sgpr)});
         if (s_.out.has_live_mask) b_.write(special::live, s_mov_b64, {exec_mask()});
         if (quads_until_ != 0) b_.write(special::exec, s_wqm_b64, {exec_mask()});
         b_.add(logical_start, {});
-        s_.has_helpers = quads_until_ != 0;
-        if (interpolates_) b_.write(special::m0, s_mov_b32, {s_.input(s1, primitive_mask_sgpr)});
+        s_.has_helpers = s_.out.has_live_mask && quads_until_ != 0;
         s_.run(ir::Stage::fragment, function, *this, s_.input(s2, user_data::table),
                s_.input(s4, user_data::constants));
         export_all();
@@ -137,7 +138,8 @@ private:
         // The hardware hangs without any barycentrics, and w comes with the perspective ones.
         if ((enabled & ((enabled & bit(position + 3)) != 0 ? perspective_inputs : barycentric_inputs)) == 0)
             enabled |= bit(perspective + at_center);
-        s_.out.has_live_mask = quads_until_ != 0 || discards_until_ != 0;
+        const bool tells_helpers = usage.discards || usage.writes_memory || usage.reads(SystemValue::helper_invocation);
+        s_.out.has_live_mask = (quads_until_ != 0 && tells_helpers) || discards_until_ != 0;
     }
 
     uint8_t vgpr_of(unsigned input) const {
@@ -239,7 +241,7 @@ private:
     // ---- Lanes.
 
     void reach(uint32_t time) override {
-        const bool needs_helpers = time < quads_until_ || time < discards_until_;
+        const bool needs_helpers = s_.out.has_live_mask && (time < quads_until_ || time < discards_until_);
         if (s_.has_helpers && !needs_helpers) b_.write(special::exec, s_mov_b64, {live_mask()});
         s_.has_helpers = needs_helpers;
     }

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "compiler/aco/select/selector.h"
+#include "compiler/ir/signature.h"
 
 namespace tepui::aco {
 namespace {
@@ -43,11 +44,39 @@ BufferAddress address_in(const Operand& descriptor, const Operand& offset, uint3
     return {.descriptor = descriptor, .offset = offset, .immediate = 4 * word};
 }
 
+// The hardware can multiply an index by a stride. It then checks no bytes against the buffer's size, so this is for the
+// constants, which are all there, and an index that is clamped to its array.
+std::optional<BufferAddress> address_of_element(Selector& s, const Operand& descriptor, ir::Value offset) {
+    constexpr uint32_t max_stride = 0x3fff, stride_shift = 16;
+    const ir::Function& function = s.function();
+    // Steps from `offset` to the first operand of its instruction, and gives the second.
+    const auto take = [&](I op) -> std::optional<uint64_t> {
+        const ir::Instr& instr = function.definition(offset);
+        const auto bits = instr.op == op ? ir::constant_value(function, function.operands(instr)[1]) : std::nullopt;
+        if (bits) offset = function.operands(instr)[0];
+        return bits;
+    };
+    const uint64_t start = take(I::iadd).value_or(0);
+    const std::optional<uint64_t> shift = take(I::ishl);
+    const uint64_t stride = shift ? uint64_t{1} << *shift % 32 : take(I::imul).value_or(0);
+    const ir::Value index = offset;
+    if (stride == 0 || stride > max_stride || !take(I::umin)) return std::nullopt;
+    const std::span<const Def> words = s.b.split(descriptor.value());
+    const Operand high = s.b.alu(I::ior, {words[1].value(), constant(static_cast<uint32_t>(stride << stride_shift))});
+    return BufferAddress{
+        .descriptor = s.b.collect(scalar_file, {words[0].value(), high, words[2].value(), words[3].value()}),
+        .index = s[index],
+        .immediate = static_cast<uint32_t>(start)};
+}
+
 void load_words(Selector& s, const ir::Instr& instr, const Operand& descriptor, bool writable) {
-    const Operand offset = s.operand(instr, 0);
+    std::optional<BufferAddress> address;
+    if (instr.op == I::load_constant) address = address_of_element(s, descriptor, s.function().operands(instr)[0]);
+    if (!address) address = address_in(descriptor, s.operand(instr, 0), 0);
     for (uint32_t word = 0; word < instr.result_count; word += 4) {
         const Op op = widened(buffer_load_dword, std::min(instr.result_count - word, 4U));
-        Instr& load = access_buffer(s.b, op, address_in(descriptor, offset, word));
+        Instr& load = access_buffer(s.b, op, *address);
+        address->immediate += 16;
         load.reads = writable ? memory::global : 0;
         load.set(field::glc, writable);  // other compute units write past this one's cache
         s.define(instr, load.defs[0].value(), ~0U, word);

@@ -124,6 +124,7 @@ ir::Function prepare(const ir::Shader& shader, const Slots& wanted) {
         passes::optimize(function);
     }
     function = drop_outputs_and_guard_locals(emits ? function : shader.function, wanted);
+    if (shader.stage == ir::Stage::compute) passes::fold_bounds(function, shader.workgroup_size);
     passes::lower_for_gpu(function, native_ops());
     return function;
 }
