@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "commands.h"
+#include "hw/adreno/decoder.h"
 #include "hw/amd/decoder.h"
 #include "simulators.h"
 
@@ -18,6 +19,7 @@ T or_throw(Result<T> result) {
 }
 
 std::unique_ptr<hw::CaptureDecoder> make_decoder(std::string_view vendor) {
+    if (vendor == "adreno") return hw::adreno::make_decoder();
     if (vendor == "amd") return hw::amd::make_decoder();
     return nullptr;
 }

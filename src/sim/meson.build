@@ -14,6 +14,7 @@ sim_dep = declare_dependency(
     'reference/merge.cpp',
     'reference/raster.cpp',
     'reference/sampler.cpp',
+    'reference/tessellate.cpp',
     'reference/texel.cpp',
   ]))
 

@@ -20,3 +20,7 @@ hw_adreno_dep = declare_dependency(
   link_with: static_library('hw_adreno', dependencies: [hw_dep, hw_adreno_isa_dep], sources: [
     adreno_registers,
   ]))
+
+adreno_decoder_dep = declare_dependency(
+  dependencies: [hw_adreno_dep, capture_dep],
+  link_with: static_library('adreno_decoder', 'decoder.cpp', dependencies: [hw_adreno_dep, capture_dep]))

@@ -280,11 +280,8 @@ private:
         if (packet.block < StateBlock::vs_shader || packet.block > StateBlock::cs_shader ||
             !(constants || packet.type == StateType::ubos))
             return;
-        if (packet.block == StateBlock::hs_shader || packet.block == StateBlock::ds_shader) return;
-        LoadedState& loaded = machine_.loaded(packet.block == StateBlock::vs_shader   ? StageKind::vertex
-                                              : packet.block == StateBlock::gs_shader ? StageKind::geometry
-                                              : packet.block == StateBlock::fs_shader ? StageKind::fragment
-                                                                                      : StageKind::compute);
+        LoadedState& loaded = machine_.loaded(
+            static_cast<StageKind>(static_cast<int>(packet.block) - static_cast<int>(StateBlock::vs_shader)));
         const std::span<uint32_t> file = constants ? std::span<uint32_t>(loaded.constants) : loaded.uniform_buffers;
         const size_t unit = constants ? 4 : UboDescriptor::dwords, first = packet.first * unit,
                      size = packet.count * unit;

@@ -51,9 +51,7 @@ void dispatch(Machine& machine, const std::array<uint32_t, 3>& groups) {
         for (uint32_t i = 0; i < waves.size(); ++i) {
             shader.start(waves[i], {.lanes = hw::bit_mask(invocations - i * wave_lanes), .local = shared});
             for (unsigned axis = 0; axis < 3; ++axis) {
-                Lanes same;
-                same.fill(id[axis]);
-                waves[i].set(inputs.wgidconstid + axis, same);
+                waves[i].set(inputs.wgidconstid + axis, all_lanes_of(id[axis]));
                 waves[i].set(inputs.localidregid + axis, ids[i][axis]);
             }
         }

@@ -2,22 +2,24 @@
 #include <numeric>
 
 #include "sim/adreno/geometry_stage.h"
+#include "sim/adreno/patch_stage.h"
 #include "sim/adreno/work.h"
 
 namespace tepui::sim::adreno {
 namespace {
 
 constexpr uint64_t most_indices = 1 << 25, most_vertices = 1 << 28;
+constexpr uint32_t most_control_points = 32;
 
 Topology topology_of(hw::adreno::Primitive type) {
     using enum hw::adreno::Primitive;
     switch (type) {
     case points_sized:
     case points: return Topology::points;
+    case rectangles:
     case lines: return Topology::lines;
     case line_strip: return Topology::line_strip;
     case line_loop: return Topology::line_loop;
-    case rectangles:
     case triangles: return Topology::triangles;
     case triangle_fan: return Topology::triangle_fan;
     case triangle_strip: return Topology::triangle_strip;
@@ -25,8 +27,8 @@ Topology topology_of(hw::adreno::Primitive type) {
     case line_strip_adjacency: return Topology::line_strip_adjacency;
     case triangles_adjacency: return Topology::triangles_adjacency;
     case triangle_strip_adjacency: return Topology::triangle_strip_adjacency;
+    default: fault("primitive type {} is not simulated", static_cast<unsigned>(type));
     }
-    fault("primitive type {} is not simulated", static_cast<unsigned>(type));
 }
 
 // Those past the buffer's end are 0.
@@ -70,48 +72,71 @@ std::vector<Primitive> assemble_draw(Machine& machine, const Draw& work) {
     return primitives;
 }
 
-template <class Stage>
-void feed(Stage stage, Draw& work, std::span<const Primitive> primitives) {
-    const size_t instances = work.visible ? work.visible->size() : work.instances;
-    for (uint32_t i = 0; i < instances; ++i) {
-        VisibleInstance* const visible = work.visible ? &(*work.visible)[i] : nullptr;
-        for (uint32_t id = 0; id < primitives.size(); ++id)
-            if (!visible || visible->next_is_visible())
-                stage.add({primitives[id], visible ? visible->instance : i, id, id + 1 == primitives.size()});
-    }
-    stage.finish();
+// Calls `feed` with the last stage before the rasteriser.
+template <class Feed>
+void run_pipeline(Machine& machine, const DrawInitiator& initiator, VertexSource& source, Feed feed) {
+    machine.storing_unit = Unit::draw_store;
+    machine.streamout.begin_draw();
+    Setup setup(machine, initiator);
+    initiator.gs_enable ? feed(GeometryStage(machine, source, setup)) : feed(VertexStage(machine, source, setup));
+    setup.finish();
+    machine.caches.end_work();
 }
 
-}  // namespace
-
-void draw(Machine& machine, Draw work) {
-    const StateRegisters& registers = machine.registers;
-    if (work.count > most_indices || uint64_t{work.count} * work.instances > most_vertices)
-        hang("{} instances of {} vertices outlast the timeout", work.instances, work.count);
-    if (registers.get<SpHsConfig>().enabled || registers.get<SpDsConfig>().enabled ||
-        registers.get<PcStereoRenderingCntl>().enable)
-        fault("tessellation and multiple views are not simulated");
-    if (work.initiator.gs_enable != registers.get<SpGsConfig>().enabled)
-        fault("the packet and SP_GS_CONFIG disagree on whether there is a geometry shader");
-
+void draw_primitives(Machine& machine, Draw& work) {
     const std::vector<Primitive> primitives = assemble_draw(machine, work);
-    machine.counters.add(Statistic::input_vertices, uint64_t{work.count} * work.instances);
     machine.counters.add(Statistic::input_primitives, primitives.size() * work.instances);
     if (primitives.empty()) {
         for (uint32_t i = 0; i < work.instances && machine.visibility.is_binning(); ++i)
             machine.visibility.end_instance();
         return;
     }
-    machine.storing_unit = Unit::draw_store;
-    machine.streamout.begin_draw();
-    Setup setup(machine, work.initiator);
-    if (work.initiator.gs_enable) {
-        feed(GeometryStage(machine, setup, primitives[0].count), work, primitives);
-    } else {
-        feed(VertexStage(machine, setup), work, primitives);
-    }
-    setup.finish();
-    machine.caches.end_work();
+    VertexShader shader(machine);
+    run_pipeline(machine, work.initiator, shader, [&](auto stage) {
+        for (uint32_t i = 0; i < (work.visible ? work.visible->size() : work.instances); ++i) {
+            VisibleInstance* const visible = work.visible ? &(*work.visible)[i] : nullptr;
+            for (uint32_t id = 0; id < primitives.size(); ++id)
+                if (!visible || visible->next_is_visible())
+                    stage.add({primitives[id], visible ? visible->instance : i, id, id + 1 == primitives.size()});
+        }
+        stage.finish();
+    });
+}
+
+void draw_patches(Machine& machine, const Draw& work) {
+    const uint32_t size =
+        static_cast<uint32_t>(work.initiator.primitive) - static_cast<uint32_t>(hw::adreno::Primitive::patches);
+    if (size - 1 >= most_control_points) fault("tessellation needs patches");
+    if (work.visible || machine.visibility.is_binning()) fault("the simulator does not bin patches");
+    const std::vector<uint32_t> indices = fetch_indices(machine, work);
+    machine.counters.add(Statistic::input_primitives, uint64_t{work.count / size} * work.instances);
+    PatchShaders shaders(machine, work.initiator.patch_type);
+    run_pipeline(machine, work.initiator, shaders, [&](auto stage) {
+        for (uint32_t instance = 0; instance < work.instances; ++instance) {
+            for (uint32_t id = 0; id < work.count / size; ++id) {
+                for (const Primitive& primitive :
+                     shaders.tessellate(std::span(indices).subspan(size_t{id} * size, size), instance, id))
+                    stage.add({primitive, instance, id});
+                stage.finish();
+            }
+        }
+    });
+}
+
+}  // namespace
+
+void draw(Machine& machine, Draw work) {
+    const StateRegisters& registers = machine.registers;
+    const DrawInitiator& initiator = work.initiator;
+    if (work.count > most_indices || uint64_t{work.count} * work.instances > most_vertices)
+        hang("{} instances of {} vertices outlast the timeout", work.instances, work.count);
+    if (registers.get<PcStereoRenderingCntl>().enable) fault("multiple views are not simulated");
+    if (initiator.tess_enable != registers.get<SpHsConfig>().enabled ||
+        initiator.tess_enable != registers.get<SpDsConfig>().enabled ||
+        initiator.gs_enable != registers.get<SpGsConfig>().enabled)
+        fault("the packet and the registers SP_xS_CONFIG disagree on which stages there are");
+    machine.counters.add(Statistic::input_vertices, uint64_t{work.count} * work.instances);
+    initiator.tess_enable ? draw_patches(machine, work) : draw_primitives(machine, work);
 }
 
 }  // namespace tepui::sim::adreno

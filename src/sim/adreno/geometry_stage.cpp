@@ -1,4 +1,4 @@
-// The header's fields and the vertex flags are as Mesa's ir3_nir_lower_tess.c has them.
+// The vertex flags are as Mesa's ir3_nir_lower_tess.c has them.
 #include "sim/adreno/geometry_stage.h"
 
 #include "hw/adreno/packet.h"
@@ -6,27 +6,22 @@
 namespace tepui::sim::adreno {
 namespace {
 
-constexpr uint32_t header_of(uint32_t primitive, uint32_t vertex, uint32_t invocation, uint32_t thread) {
-    return primitive | vertex << 6 | invocation << 11 | thread << 16;
-}
-
 constexpr uint32_t stream_flags = 3, starts_strip = 4;
 
 }  // namespace
 
-GeometryStage::GeometryStage(Machine& machine, Setup& setup, unsigned input_vertices)
+GeometryStage::GeometryStage(Machine& machine, VertexSource& source, Setup& setup)
     : machine_(machine),
       setup_(setup),
-      vertex_shader_(machine),
+      source_(source),
       shader_(machine.shader(machine.shader_state(StageKind::geometry))),
-      outputs_(machine.registers, geometry_outputs),
+      outputs_(machine.registers, setup.last_stage()),
       shape_(machine.registers.get<PcGsParam0>()),
-      input_vertices_(input_vertices),
       header_register_(machine.registers.get<VfdCntl5>().regid_gsheader),
-      id_register_(machine.registers.get<VfdCntl1>().regid4primid) {}
+      id_register_(source.primitive_id_register()) {}
 
 void GeometryStage::add(const InputPrimitive& primitive) {
-    if ((waiting_.size() + 1) * input_vertices_ > wave_lanes) finish();
+    if ((waiting_.size() + 1) * primitive.indices.count > wave_lanes) finish();
     waiting_.push_back(primitive);
 }
 
@@ -45,7 +40,7 @@ void GeometryStage::run_vertices() {
     VertexIds ids;
     Lanes headers{}, primitive_ids{};
     for (uint32_t i = 0; i < waiting_.size(); ++i) {
-        for (uint32_t vertex = 0; vertex < input_vertices_; ++vertex, ++ids.count) {
+        for (uint32_t vertex = 0; vertex < waiting_[i].indices.count; ++vertex, ++ids.count) {
             ids.index[ids.count] = waiting_[i].indices.vertices[vertex];
             ids.instance[ids.count] = waiting_[i].instance;
             headers[ids.count] = header_of(i, vertex, 0, 0);
@@ -53,16 +48,16 @@ void GeometryStage::run_vertices() {
         }
     }
     local_.assign(16 * waiting_.size() * std::max(machine_.registers.get<PcPrimitiveCntl6>().stride_in_vpc, 1U), {});
-    Wave& wave = vertex_shader_.start(ids, local_);
+    Wave& wave = source_.start(ids, local_);
     wave.set(header_register_, headers);
     wave.set(id_register_, primitive_ids);
-    vertex_shader_.run(wave);
+    source_.run(wave);
 
-    if (!wave.chained()) fault("the vertex shader does not chain to the geometry shader");
+    if (!wave.chained()) fault("the stage before the geometry shader does not chain to it");
     for (unsigned lane = 0; lane < ids.count; ++lane)
         if ((header_register_ != unused_register && wave.get(header_register_, lane) != headers[lane]) ||
             (id_register_ != unused_register && wave.get(id_register_, lane) != primitive_ids[lane]))
-            fault("the vertex shader does not hand on the header and the primitive's ID");
+            fault("the stage before the geometry shader does not hand on the header and the primitive's ID");
 }
 
 // Threads count the vertices of an invocation, then invocations, then primitives.

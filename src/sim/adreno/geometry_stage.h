@@ -1,5 +1,5 @@
-// The vertex shader leaves its outputs in local memory, and chains to the geometry shader. That runs once for each
-// vertex that it may emit, and is killed unless it does. A header tells both where they stand.
+// The vertex or domain shader leaves its outputs in local memory, and chains to the geometry shader. That runs once for
+// each vertex that it may emit, and is killed unless it does. A header tells both where they stand.
 #pragma once
 
 #include "sim/adreno/vertex_stage.h"
@@ -8,7 +8,7 @@ namespace tepui::sim::adreno {
 
 class GeometryStage {
 public:
-    GeometryStage(Machine& machine, Setup& setup, unsigned input_vertices);
+    GeometryStage(Machine& machine, VertexSource& source, Setup& setup);
 
     void add(const InputPrimitive& primitive);
     void finish();
@@ -20,11 +20,10 @@ private:
 
     Machine& machine_;
     Setup& setup_;
-    VertexShader vertex_shader_;
+    VertexSource& source_;
     Shader shader_;
     Outputs outputs_;
     PcGsParam0 shape_;
-    unsigned input_vertices_;
     uint32_t header_register_, id_register_;
     std::vector<InputPrimitive> waiting_;
     std::vector<std::byte> local_;

@@ -22,6 +22,12 @@ constexpr StageRegisters stage_registers[] = {
     {"vertex", SpVsCntl0::reg, SpVsProgramCounterOffset::reg, SpVsBase::reg, SpVsInstrSize::reg, SpVsPvtMemParam::reg,
      SpVsPvtMemBase::reg, SpVsPvtMemSize::reg, SpVsConfig::reg, SpVsConstConfig::reg, SpVsTsize::reg,
      SpVsSamplerBase::reg, SpVsTexmemobjBase::reg},
+    {"hull", SpHsCntl0::reg, SpHsProgramCounterOffset::reg, SpHsBase::reg, SpHsInstrSize::reg, SpHsPvtMemParam::reg,
+     SpHsPvtMemBase::reg, SpHsPvtMemSize::reg, SpHsConfig::reg, SpHsConstConfig::reg, SpHsTsize::reg,
+     SpHsSamplerBase::reg, SpHsTexmemobjBase::reg},
+    {"domain", SpDsCntl0::reg, SpDsProgramCounterOffset::reg, SpDsBase::reg, SpDsInstrSize::reg, SpDsPvtMemParam::reg,
+     SpDsPvtMemBase::reg, SpDsPvtMemSize::reg, SpDsConfig::reg, SpDsConstConfig::reg, SpDsTsize::reg,
+     SpDsSamplerBase::reg, SpDsTexmemobjBase::reg},
     {"geometry", SpGsCntl0::reg, SpGsProgramCounterOffset::reg, SpGsBase::reg, SpGsInstrSize::reg, SpGsPvtMemParam::reg,
      SpGsPvtMemBase::reg, SpGsPvtMemSize::reg, SpGsConfig::reg, SpGsConstConfig::reg, SpGsTsize::reg,
      SpGsSamplerBase::reg, SpGsTexmemobjBase::reg},
@@ -33,7 +39,7 @@ constexpr StageRegisters stage_registers[] = {
      SpCsSamplerBase::reg, SpCsTexmemobjBase::reg},
 };
 
-// A geometry shader goes on in the vertex shader's wave.
+// The stages before the rasteriser all do as the vertex shader does.
 bool merges_registers(const StateRegisters& registers, StageKind stage) {
     return stage == StageKind::fragment  ? registers.get<SpPsCntl0>().mergedregs
            : stage == StageKind::compute ? registers.get<SpCsCntl0>().mergedregs

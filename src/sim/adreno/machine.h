@@ -16,7 +16,9 @@ namespace tepui::sim::adreno {
 
 using namespace hw::adreno;
 
-enum class StageKind : uint8_t { vertex, geometry, fragment, compute };
+// In the order of StateBlock.
+enum class StageKind : uint8_t { vertex, hull, domain, geometry, fragment, compute };
+constexpr size_t stage_count = 6;
 
 // What CP_LOAD_STATE6 has put on the chip for a stage.
 struct LoadedState {
@@ -83,8 +85,8 @@ private:
     const std::byte* read(uint64_t address, uint64_t size, Use use) override;
     std::byte* write(uint64_t address, uint64_t size) override { return writable(storing_unit, address, size); }
 
-    std::array<LoadedState, 4> loaded_;
-    std::array<std::vector<Wave>, 4> waves_;
+    std::array<LoadedState, stage_count> loaded_;
+    std::array<std::vector<Wave>, stage_count> waves_;
 };
 
 }  // namespace tepui::sim::adreno

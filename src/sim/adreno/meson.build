@@ -14,6 +14,7 @@ sim_adreno_dep = declare_dependency(
     'draw.cpp',
     'geometry_stage.cpp',
     'machine.cpp',
+    'patch_stage.cpp',
     'pixel_inputs.cpp',
     'pixel_stage.cpp',
     'plane.cpp',

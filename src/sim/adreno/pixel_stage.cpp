@@ -70,8 +70,7 @@ void PixelStage::apply_shader_coverage(const Wave& wave, std::span<WaveQuad> qua
     const LaneMask survivors = wave.survivors();
     const bool has_mask = registers_.get<RbPsOutputCntl>().frag_writes_sampmask;
     const uint32_t mask_register = registers_.get<SpPsOutputCntl>().sampmask_regid;
-    Lanes masks;
-    masks.fill(~0U);
+    Lanes masks = all_lanes_of(~0U);
     if (has_mask && mask_register != unused_register) wave.get(mask_register, false, masks);
     color_.cover_by_alpha(masks);
     for (unsigned lane = 0; lane < 4 * quads.size(); ++lane)

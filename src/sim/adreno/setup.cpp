@@ -6,6 +6,16 @@
 namespace tepui::sim::adreno {
 namespace {
 
+constexpr OutputRegisters vertex_outputs{SpVsOutputCntl::reg,    SpVsOutputReg::reg,   SpVsVpcDestReg::reg,
+                                         VpcVsCntl::reg,         PcVsCntl::reg,        GrasClVsClipCullDistance::reg,
+                                         VpcVsClipCullCntl::reg, GrasSuVsSivCntl::reg, VpcVsSivCntl::reg};
+constexpr OutputRegisters domain_outputs{SpDsOutputCntl::reg,    SpDsOutputReg::reg,   SpDsVpcDestReg::reg,
+                                         VpcDsCntl::reg,         PcDsCntl::reg,        GrasClDsClipCullDistance::reg,
+                                         VpcDsClipCullCntl::reg, GrasSuDsSivCntl::reg, VpcDsSivCntl::reg};
+constexpr OutputRegisters geometry_outputs{SpGsOutputCntl::reg,    SpGsOutputReg::reg,   SpGsVpcDestReg::reg,
+                                           VpcGsCntl::reg,         PcGsCntl::reg,        GrasClGsClipCullDistance::reg,
+                                           VpcGsClipCullCntl::reg, GrasSuGsSivCntl::reg, VpcGsSivCntl::reg};
+
 // For two samples and for four. As RB_PROGRAMMABLE_MSAA_POS_0 would have them: in sixteenths, x and then y.
 constexpr uint32_t standard_positions[] = {0x44cc, 0xeaa26e26};
 
@@ -29,6 +39,9 @@ uint32_t word_at(VertexWords words, uint32_t location) { return location < words
 Setup::Setup(Machine& machine, const DrawInitiator& initiator)
     : machine_(machine),
       registers_(machine.registers),
+      last_stage_(initiator.gs_enable     ? geometry_outputs
+                  : initiator.tess_enable ? domain_outputs
+                                          : vertex_outputs),
       binning_(machine.visibility.is_binning()),
       rectangles_(initiator.primitive == hw::adreno::Primitive::rectangles),
       provoking_last_(registers_.get<PcCntl>().provoking_vtx_last),
@@ -40,7 +53,7 @@ Setup::Setup(Machine& machine, const DrawInitiator& initiator)
               binning_ ? "is" : "is not");
     if (registers_.get<GrasSuConservativeRasCntl>().conservativerasen)
         fault("conservative rasterisation is not simulated");
-    read_state(initiator.gs_enable ? geometry_outputs : vertex_outputs);
+    read_state(last_stage_);
     read_samples();
     select_viewport(0);
 }
@@ -137,7 +150,12 @@ void Setup::add(uint32_t stream, std::span<const VertexWords> vertices, uint32_t
 
     std::array<Vertex, 3> corners;
     for (size_t i = 0; i < vertices.size(); ++i) corners[i] = vertex_of(vertices[i]);
-    if (rectangles_) return rasterizer_.draw_rectangle(corners);
+    if (rectangles_) {
+        // It is given by two opposite corners.
+        corners[2] = corners[0];
+        corners[2].position[0] = corners[1].position[0];
+        return rasterizer_.draw_rectangle(corners);
+    }
     machine_.counters.add(Statistic::clipper_outputs, rasterizer_.draw(std::span(corners).first(vertices.size())));
 }
 

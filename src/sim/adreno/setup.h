@@ -13,16 +13,11 @@ struct OutputRegisters {
     uint32_t control, sources, locations, vpc, pc, clip, clip_locations, layer, layer_locations;
 };
 
-inline constexpr OutputRegisters vertex_outputs{
-    SpVsOutputCntl::reg,           SpVsOutputReg::reg,     SpVsVpcDestReg::reg,  VpcVsCntl::reg,   PcVsCntl::reg,
-    GrasClVsClipCullDistance::reg, VpcVsClipCullCntl::reg, GrasSuVsSivCntl::reg, VpcVsSivCntl::reg};
-inline constexpr OutputRegisters geometry_outputs{
-    SpGsOutputCntl::reg,           SpGsOutputReg::reg,     SpGsVpcDestReg::reg,  VpcGsCntl::reg,   PcGsCntl::reg,
-    GrasClGsClipCullDistance::reg, VpcGsClipCullCntl::reg, GrasSuGsSivCntl::reg, VpcGsSivCntl::reg};
-
 class Setup final : QuadSink {
 public:
     Setup(Machine& machine, const DrawInitiator& initiator);
+
+    const OutputRegisters& last_stage() const { return last_stage_; }
 
     void add(uint32_t stream, std::span<const VertexWords> vertices, uint32_t primitive_id);
     // After all that a geometry shader has made of one.
@@ -38,6 +33,7 @@ private:
 
     Machine& machine_;
     const StateRegisters& registers_;
+    const OutputRegisters& last_stage_;
     bool binning_, rectangles_, provoking_last_;
     VpcRastStreamCntl stream_;
     // Locations, or unused_location.

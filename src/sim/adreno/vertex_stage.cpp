@@ -90,8 +90,8 @@ void Outputs::read(const Wave& wave, unsigned lanes) {
     }
 }
 
-VertexStage::VertexStage(Machine& machine, Setup& setup)
-    : setup_(setup), shader_(machine), outputs_(machine.registers, vertex_outputs) {}
+VertexStage::VertexStage(Machine& machine, VertexSource& source, Setup& setup)
+    : setup_(setup), source_(source), outputs_(machine.registers, setup.last_stage()) {}
 
 uint32_t VertexStage::lane_of(uint32_t index, uint32_t instance) {
     uint8_t& lane = recent_[index % recent_.size()];
@@ -112,8 +112,8 @@ void VertexStage::add(InputPrimitive primitive) {
 
 void VertexStage::finish() {
     if (waiting_.empty()) return;
-    Wave& wave = shader_.start(ids_);
-    shader_.run(wave);
+    Wave& wave = source_.start(ids_, {});
+    source_.run(wave);
     outputs_.read(wave, ids_.count);
     for (const auto& [lanes, instance, id, ends_instance] : waiting_) {
         std::array<VertexWords, 3> vertices;

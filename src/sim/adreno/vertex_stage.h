@@ -18,13 +18,29 @@ struct VertexIds {
     unsigned count = 0;
 };
 
-class VertexShader {
+// The stages before the last find their place in local memory by this. Mesa's ir3_nir_lower_tess.c has its fields.
+constexpr uint32_t header_of(uint32_t primitive, uint32_t vertex, uint32_t invocation, uint32_t thread) {
+    return primitive | vertex << 6 | invocation << 11 | thread << 16;
+}
+
+// A shader that makes one vertex in each lane.
+class VertexSource {
+public:
+    virtual ~VertexSource() = default;
+    // Gives the wave its inputs. The caller may add more before it runs.
+    virtual Wave& start(const VertexIds& ids, std::span<std::byte> local) = 0;
+    virtual void run(Wave& wave) = 0;
+    // In which it hands the primitive's ID to the next stage.
+    virtual uint32_t primitive_id_register() const = 0;
+};
+
+class VertexShader final : public VertexSource {
 public:
     explicit VertexShader(Machine& machine);
 
-    // Gives the wave its attributes and IDs. The caller may add inputs before it runs.
-    Wave& start(const VertexIds& ids, std::span<std::byte> local = {});
-    void run(Wave& wave) { shader_.run(wave); }
+    Wave& start(const VertexIds& ids, std::span<std::byte> local) override;
+    void run(Wave& wave) override { shader_.run(wave); }
+    uint32_t primitive_id_register() const override { return machine_.registers.get<VfdCntl1>().regid4primid; }
 
 private:
     struct Attribute {
@@ -64,7 +80,7 @@ private:
 // Without a geometry shader. Primitives share the vertices of one wave.
 class VertexStage {
 public:
-    VertexStage(Machine& machine, Setup& setup);
+    VertexStage(Machine& machine, VertexSource& source, Setup& setup);
 
     void add(InputPrimitive primitive);
     void finish();
@@ -73,7 +89,7 @@ private:
     uint32_t lane_of(uint32_t index, uint32_t instance);
 
     Setup& setup_;
-    VertexShader shader_;
+    VertexSource& source_;
     Outputs outputs_;
     VertexIds ids_;
     std::array<uint8_t, 256> recent_{};    // lanes, by a hash of the index

@@ -25,6 +25,12 @@ constexpr unsigned wave_lanes = 64;
 using LaneMask = uint64_t;
 using Lanes = std::array<uint32_t, wave_lanes>;
 
+inline Lanes all_lanes_of(uint32_t value) {
+    Lanes values;
+    values.fill(value);
+    return values;
+}
+
 // GPU memory, with the checks of mapping and of caches. A span stays valid until the draw or dispatch ends.
 class ShaderMemory {
 public:
