@@ -32,6 +32,7 @@ glsl_dep = declare_dependency(
     'lower/lowering.cpp',
     'lower/operations.cpp',
     'lower/places.cpp',
+    'lower/precision.cpp',
     'lower/resources.cpp',
     'lower/statements.cpp',
     'operations.cpp',

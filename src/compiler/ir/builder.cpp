@@ -196,9 +196,11 @@ Value Builder::alu(Op op, Values given) {
         --state_->rewrite_depth;
         if (rewritten != Value::none) return rewritten;
     }
+    const size_t known = function_.instrs.size();
     Instr& instr =
         state_->table.find_or_append(function_, {op, operands, 0, 1, result_width(function_, op, operands, 0)});
     instr.exact |= exact;
+    instr.relaxed = relaxed && (instr.relaxed || function_.instrs.size() != known);
     return instr.result();
 }
 

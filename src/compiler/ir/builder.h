@@ -35,8 +35,8 @@ public:
 
     Function& function() { return function_; }
 
-    // Marks the instructions that follow.
-    bool exact = false;
+    // These mark the instructions that follow.
+    bool exact = false, relaxed = false;
 
     Value constant(uint64_t bits, Width width = Width::b32);
     std::optional<uint64_t> constant_value(Value value) const;

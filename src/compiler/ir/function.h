@@ -22,7 +22,8 @@ constexpr uint32_t index(Value value) { return static_cast<uint32_t>(value); }
 
 struct Instr {
     Op op{};
-    bool exact = false;  // `precise` or `invariant`: no rewrite may change the result
+    bool exact = false;    // `precise` or `invariant`: no rewrite may change the result
+    bool relaxed = false;  // mediump: a float operation may work on half floats
     uint32_t first_operand = 0, operand_count = 0;
     uint32_t first_result = 0, result_count = 0;  // results are consecutive values
     uint64_t immediate = 0;

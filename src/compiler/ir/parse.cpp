@@ -96,6 +96,8 @@ public:
         if (equals < words.size()) words = words.subspan(equals + 1);
         const bool exact = !words.empty() && words[0] == "exact";
         words = words.subspan(exact);
+        const bool relaxed = !words.empty() && words[0] == "relaxed";
+        words = words.subspan(relaxed);
 
         const std::optional<Op> op = words.empty() ? std::nullopt : find_op(words[0]);
         if (!op || op == Op::constant) return unexpected(words.empty() ? "" : words[0], "an opcode");
@@ -115,6 +117,7 @@ public:
         std::vector<Value> operands;
         for (const Word word : words) operands.push_back(TRY(parse_operand(word)));
         append(function_, *op, operands, immediate).exact = exact;
+        function_.instrs.back().relaxed = relaxed;
         return define(results, *op, operands, immediate);
     }
 

@@ -118,7 +118,8 @@ private:
             numbers_[instr.first_result + i] = next_number_;
             text_ += fmt::format("%{}{}", next_number_++, i + 1 < instr.result_count ? ", " : " = ");
         }
-        text_ += fmt::format("{}{}{}", instr.exact ? "exact " : "", row.name, immediate_text(instr));
+        text_ += fmt::format("{}{}{}{}", instr.exact ? "exact " : "", instr.relaxed ? "relaxed " : "", row.name,
+                             immediate_text(instr));
         for (uint32_t i = 0; i < instr.operand_count; ++i) {
             const AluType type = row.is(OpInfo::alu) && i < row.operands ? row.types[i + 1] : AluType::X;
             text_ += (i == 0 ? " " : ", ") + operand_text(function_.operands(instr)[i], type);

@@ -27,7 +27,8 @@ struct Rewriter::State {
           scopes(from),
           map(from.values.size(), Value::none),
           first_local(to.function().locals.size()),
-          outer_exact(to.exact) {
+          outer_exact(to.exact),
+          outer_relaxed(to.relaxed) {
         for (const Local& local : source.locals) builder.add_local(local.width, local.length);
         if (Function& target = builder.function(); target.instrs.empty()) {
             target.instrs.reserve(source.instrs.size());
@@ -170,7 +171,7 @@ struct Rewriter::State {
     std::vector<Frame> frames;
     std::vector<uint32_t> loops;  // indices into `frames`
     const uint64_t first_local;
-    const bool outer_exact;
+    const bool outer_exact, outer_relaxed;
     uint32_t position = 0;
     const Instr* pending = nullptr;
     bool unreachable = false;  // the instruction at `position` closes a scope that every lane has left
@@ -189,9 +190,11 @@ const Instr* Rewriter::next() {
         state.map_operands(instr);
         if (info(instr.op).is(OpInfo::control) && state.dissolve(instr, at)) continue;
         state.builder.exact = instr.exact;
+        state.builder.relaxed = instr.relaxed;
         return state.pending = &instr;
     }
     state.builder.exact = state.outer_exact;
+    state.builder.relaxed = state.outer_relaxed;
     return nullptr;
 }
 
@@ -210,6 +213,7 @@ void Rewriter::replace(Results results) {
 void Rewriter::keep() {
     if (!state_->pending) return;
     state_->builder.exact = state_->pending->exact;
+    state_->builder.relaxed = state_->pending->relaxed;
     state_->copy(*std::exchange(state_->pending, nullptr));
 }
 

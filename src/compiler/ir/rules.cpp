@@ -1,6 +1,7 @@
 #include "compiler/ir/rules.h"
 
 #include <charconv>
+#include <utility>
 
 #include "compiler/ir/signature.h"
 
@@ -93,7 +94,10 @@ class Matcher {
 public:
     Matcher(const RuleSet& set, Builder& builder) : set_(set), builder_(builder), function_(builder.function()) {}
 
+    bool all_relaxed = true;  // of the instructions that the last match looked into
+
     bool matches(const ParsedRule& rule, const Value* operands) {
+        all_relaxed = true;
         bindings_.fill(Value::none);
         if (!match_operands(set_.term(rule.pattern), operands)) return false;
         return !rule.condition || rule.condition(bound_bits(k), bound_bits(l), function_.width(bindings_[k]));
@@ -139,6 +143,7 @@ private:
         const Term& term = set_.term(id);
         const Instr& instr = function_.definition(value);
         if (term.kind == Term::operation) {
+            all_relaxed &= instr.relaxed;
             return instr.op == term.op && match_operands(term, function_.operands(instr).data());
         }
         const Width width = function_.width(value);
@@ -165,7 +170,10 @@ Value apply_rules(Builder& builder, Op op, std::span<const Value> operands) {
     Matcher matcher(set, builder);
     for (const ParsedRule& rule : set.rules_for(op)) {
         if ((rule.exact || !builder.exact) && matcher.matches(rule, operands.data())) {
-            return matcher.build(rule.replacement, result_width(builder.function(), op, operands, 0));
+            const bool relaxed = std::exchange(builder.relaxed, builder.relaxed && matcher.all_relaxed);
+            const Value result = matcher.build(rule.replacement, result_width(builder.function(), op, operands, 0));
+            builder.relaxed = relaxed;
+            return result;
         }
     }
     return Value::none;

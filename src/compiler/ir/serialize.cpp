@@ -13,11 +13,13 @@ void read(BlobReader& reader, Function& function) {
     std::vector<Value> operands;
     for (uint32_t left = reader.read_count(); left > 0 && reader.ok(); --left) {
         const auto op = reader.read<Op>();
-        const bool exact = reader.read<bool>();
+        const auto marks = reader.read<uint8_t>();
         const uint64_t immediate = immediate_of(op) == Immediate::none ? 0 : reader.read<uint64_t>();
         operands.resize(info(op).operands == OpInfo::many ? reader.read_count(sizeof(Value)) : info(op).operands);
         for (Value& operand : operands) operand = reader.read<Value>();
-        append(function, op, operands, immediate).exact = exact;
+        Instr& instr = append(function, op, operands, immediate);
+        instr.exact = (marks & 1) != 0;
+        instr.relaxed = (marks & 2) != 0;
         const uint32_t results = info(op).results == OpInfo::many ? reader.read_count() : info(op).results;
         for (uint32_t i = 0; i < results; ++i) append_result(function, reader.read<Width>());
     }
@@ -67,7 +69,7 @@ void serialize(BlobWriter& writer, const Function& function) {
     writer.write<uint32_t>(function.instrs.size());
     for (const Instr& instr : function.instrs) {
         writer.write(instr.op);
-        writer.write(instr.exact);
+        writer.write(static_cast<uint8_t>(instr.exact | instr.relaxed << 1));
         if (immediate_of(instr.op) != Immediate::none) writer.write(instr.immediate);
         if (info(instr.op).operands == OpInfo::many) writer.write(instr.operand_count);
         writer.write_bytes(function.operands(instr).data(), function.operands(instr).size_bytes());

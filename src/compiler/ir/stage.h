@@ -34,6 +34,16 @@ enum class Primitive : uint8_t {
     count
 };
 
+// Of one primitive of that kind.
+constexpr uint32_t vertices_of(Primitive primitive) {
+    using enum Primitive;
+    return primitive == points               ? 1
+           : primitive < triangles           ? 2
+           : primitive < lines_adjacency     ? 3
+           : primitive < triangles_adjacency ? 4
+                                             : 6;
+}
+
 // A rectangle texture is `d2` with a sampler whose coordinates are not normalised.
 enum class Dimension : uint8_t { d1, d2, d3, cube, multisample, buffer, count };
 

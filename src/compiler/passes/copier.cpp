@@ -19,6 +19,7 @@ std::vector<Value>& Copier::operands(const Instr& instr) {
 
 void Copier::copy(const Instr& instr, Values operands) {
     append(target_, instr.op, operands, instr.immediate).exact = instr.exact;
+    target_.instrs.back().relaxed = instr.relaxed;
     for (uint32_t i = 0; i < instr.result_count; ++i) {
         (*this)[instr.result(i)] = add_result(source_.width(instr.result(i)));
     }

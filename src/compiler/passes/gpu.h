@@ -1,11 +1,19 @@
 // What every GPU back end needs done on SSA. It runs on an optimised function, in the place of lower_alu.
 #pragma once
 
+#include <bitset>
 #include <span>
 
 #include "compiler/ir/function.h"
+#include "compiler/ir/stage.h"
 
 namespace tepui::passes {
+
+using Slots = std::bitset<ir::slot::count>;
+
+// Drops the outputs that are not `wanted`, and leaves only locals of words that are written before they are read and
+// never indexed past their end.
+ir::Function drop_outputs_and_guard_locals(const ir::Function& source, const Slots& wanted);
 
 // Drops the unsigned comparisons and minima that the size of a workgroup, masks and shifts make needless.
 void fold_bounds(ir::Function& function, std::span<const uint32_t, 3> workgroup_size);

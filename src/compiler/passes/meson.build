@@ -8,6 +8,7 @@ passes_dep = declare_dependency(
     'flatten_ifs.cpp',
     'fold_bounds.cpp',
     'fuse_multiply_add.cpp',
+    'guard_locals.cpp',
     'hoist.cpp',
     'kernel.cpp',
     'lower_alu.cpp',

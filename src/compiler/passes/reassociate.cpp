@@ -110,7 +110,9 @@ private:
     Value regroup(Op family, Value chain, bool negated, Term outer) {
         const Function& function = builder_.function();
         const Instr& inner = function.definition(rewriter_[chain]);
-        if (uses_[index(chain)] != 1 || family_of(inner.op) != family || inner.exact) return Value::none;
+        if (uses_[index(chain)] != 1 || family_of(inner.op) != family || inner.exact ||
+            inner.relaxed != builder_.relaxed)
+            return Value::none;
         Term busy{function.operands(inner)[0], negated};
         Term calm{function.operands(inner)[1], negated != (inner.op != family)};
         if (level(busy.value) < level(calm.value)) std::swap(busy, calm);

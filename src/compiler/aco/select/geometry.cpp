@@ -27,15 +27,6 @@ uint32_t place_of(const Slots& slots, size_t slot) {
     return static_cast<uint32_t>((slots << (slots.size() - slot)).count());
 }
 
-uint32_t vertices_of(ir::Primitive primitive) {
-    using enum ir::Primitive;
-    return primitive == points               ? 1
-           : primitive < triangles           ? 2
-           : primitive < lines_adjacency     ? 3
-           : primitive < triangles_adjacency ? 4
-                                             : 6;
-}
-
 void send(Builder& b, uint16_t message) {
     Instr& instr = b.add(s_sendmsg, {}, {Operand::physical(s1, special::m0), exec_mask()});
     instr.set(field::offset, message);

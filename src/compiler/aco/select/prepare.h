@@ -1,13 +1,12 @@
 // What is done on SSA before selection.
 #pragma once
 
-#include <bitset>
-
 #include "compiler/ir/program.h"
+#include "compiler/passes/gpu.h"
 
 namespace tepui::aco {
 
-using Slots = std::bitset<ir::slot::count>;
+using passes::Slots;
 
 // A geometry shader stores this, then each of its outputs, just before it emits a vertex.
 constexpr uint32_t vertex_number_slot = ir::slot::count;

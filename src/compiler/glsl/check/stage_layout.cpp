@@ -14,16 +14,8 @@ void settle(Context& context, std::optional<T>& setting, const T& value, Locatio
     setting = value;
 }
 
-// Zero for what is not an input primitive.
-uint32_t vertices_of(Primitive primitive) {
-    switch (primitive) {
-    case Primitive::points: return 1;
-    case Primitive::lines: return 2;
-    case Primitive::triangles: return 3;
-    case Primitive::lines_adjacency: return 4;
-    case Primitive::triangles_adjacency: return 6;
-    default: return 0;
-    }
+bool is_strip(Primitive primitive) {
+    return primitive == Primitive::line_strip || primitive == Primitive::triangle_strip;
 }
 
 void declare_geometry_input(Context& context, const Layout& layout) {
@@ -31,7 +23,7 @@ void declare_geometry_input(Context& context, const Layout& layout) {
     if (!layout.has(LayoutKey::primitive)) return;
     const Location at = layout.at(LayoutKey::primitive);
     const auto primitive = static_cast<Primitive>(layout.value(LayoutKey::primitive));
-    if (vertices_of(primitive) == 0) context.log.fail(at, "a strip is not an input primitive");
+    if (is_strip(primitive)) context.log.fail(at, "a strip is not an input primitive");
     const bool is_first = !context.unit.layout.input_primitive;
     settle(context, context.unit.layout.input_primitive, primitive, at);
     context.input_vertices = vertices_of(primitive);
@@ -45,7 +37,7 @@ void declare_geometry_output(Context& context, const Layout& layout) {
     if (layout.has(LayoutKey::primitive)) {
         const Location at = layout.at(LayoutKey::primitive);
         const auto primitive = static_cast<Primitive>(layout.value(LayoutKey::primitive));
-        if (vertices_of(primitive) > 1)
+        if (primitive != Primitive::points && !is_strip(primitive))
             context.log.fail(at, "the output primitive is points, line_strip or triangle_strip");
         settle(context, context.unit.layout.output_primitive, primitive, at);
     }

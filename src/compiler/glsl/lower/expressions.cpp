@@ -74,7 +74,9 @@ Scalars Lowering::operate(const Operation& operation) {
     const std::span<Value> result = allocate(operation.type->scalars);
     if (operation.op == Op::matrix_multiply) charge(6 * result.size());
     if (operation.op != Op::all_equal && operation.op != Op::any_not_equal) {
+        const bool outer = std::exchange(builder_.relaxed, builder_.relaxed || (module_.es && is_relaxed(operation)));
         lower_operation(builder_, operation, operands, result);
+        builder_.relaxed = outer;
         return result;
     }
     result[0] = truth(true);

@@ -24,6 +24,10 @@ using Scalars = std::span<const Value>;
 void lower_operation(ir::Builder& builder, const Operation& operation, std::span<const Scalars> operands,
                      std::span<Value> result);
 
+// precision.cpp. Whether it may be evaluated at mediump.
+bool is_relaxed(const Operation& operation);
+bool is_relaxed(const Call& call);
+
 class Lowering {
 public:
     // Thrown from within the walk, which has nothing to undo.

@@ -301,7 +301,10 @@ Scalars Lowering::call(const Call& call) {
         arguments[i] = bind_argument(*parameters[i], *call.arguments[i]);
     }
     for (size_t i = 0; i < parameters.size(); ++i) bindings_[definition.unit][parameters[i]->id] = arguments[i];
-    return run_function(definition);
+    const bool outer = std::exchange(builder_.relaxed, builder_.relaxed || (module_.es && is_relaxed(call)));
+    const Scalars result = run_function(definition);
+    builder_.relaxed = outer;
+    return result;
 }
 
 Scalars Lowering::run_function(const Definition& definition) {

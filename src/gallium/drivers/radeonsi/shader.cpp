@@ -43,16 +43,6 @@ Rsrc2 with_arguments(Rsrc2 rsrc, const aco::Binary& binary) {
     return rsrc;
 }
 
-uint32_t vertices_of(ir::Primitive input) {
-    switch (input) {
-    case ir::Primitive::points: return 1;
-    case ir::Primitive::lines: return 2;
-    case ir::Primitive::lines_adjacency: return 4;
-    case ir::Primitive::triangles_adjacency: return 6;
-    default: return 3;
-    }
-}
-
 OutputPrimitive output_primitive(ir::Primitive output) {
     if (output == ir::Primitive::points) return OutputPrimitive::point_list;
     return output < ir::Primitive::triangles ? OutputPrimitive::line_strip : OutputPrimitive::triangle_strip;
