@@ -28,6 +28,19 @@ def read_radeonsi(report: str) -> dict[str, Figures]:
     return shaders
 
 
+def read_freedreno(report: str) -> dict[str, Figures]:
+    stages = {"VERT": "vertex", "BVERT": "binning", "GEOM": "geometry", "FRAG": "fragment"}
+    shaders = {}
+    for name, text in re.findall(r"Native code for \w+ (\w+) shader GLSL(.*?max_waves)", report, re.DOTALL):
+        lines = " ".join(re.findall(r"; \w+ prog \d+/\d+:(.*)", text))
+        numbers = {key: int(number) for number, key in re.findall(r" (\d+) ([^ ,]+)", lines)}
+        if name in stages:
+            shaders[stages[name]] = {
+                "instructions": numbers["instr"], "nops": numbers["nops"], "ss": numbers["(ss)"],
+                "sy": numbers["(sy)"], "registers": numbers["full"], "waves": numbers["max_waves"]}
+    return shaders
+
+
 # With `mono`, radeonsi compiles whole shaders at a draw, as tepui does, and not parts that need prologs and epilogs.
 # It must not inline uniforms, which are all zero here and would leave it little to compile.
 PEERS = {
@@ -35,4 +48,7 @@ PEERS = {
                    {"LD_PRELOAD": "libamdgpu_noop_drm_shim.so", "AMDGPU_GPU_ID": "renoir", "AMD_DEBUG": "mono,useaco",
                     "radeonsi_inline_uniforms": "false"},
                    {"AMD_DEBUG": "mono,useaco,vs,gs,ps,asm,stats"}, read_radeonsi),
+    "a630": Peer("FD630",
+                 {"LD_PRELOAD": "libfreedreno_noop_drm_shim.so", "FD_GPU_ID": "630", "MESA_LOADER_DRIVER_OVERRIDE": "msm"},
+                 {"IR3_SHADER_DEBUG": "disasm"}, read_freedreno),
 }

@@ -6,9 +6,9 @@ endif
 # One executable a folder.
 subdir('util')
 subdir('format')
+subdir('sim')
 subdir('compiler')
 subdir('gallium')
-subdir('sim')
 subdir('api')
 subdir('tools')
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "compiler/ir3/line_reader.h"
+#include "compiler/machine/assembly_text.h"
 #include "hw/adreno/encoding.h"
 #include "util/arithmetic.h"
 
@@ -19,46 +20,6 @@ using namespace hw::adreno;
 constexpr std::string_view descriptive_directives[] = {"in",    "out",         "tex",          "const",
                                                        "buf",   "localsize",   "invocationid", "wgid",
                                                        "numwg", "branchstack", "pvtmem",       "localmem"};
-
-Failure at_line(size_t line, std::string_view message) { return {fmt::format("{}: {}", line, message)}; }
-
-// Turns comments and carriage returns into spaces, and keeps the lines where they are.
-Result<std::string> without_comments(std::string_view text) {
-    std::string result(text);
-    for (size_t at = 0; at < text.size();) {
-        const std::string_view rest = text.substr(at);
-        size_t length = 1;
-        if (rest.starts_with("/*")) {
-            const size_t close = rest.find("*/", 2);
-            if (close == rest.npos)
-                return at_line(1 + std::count(text.begin(), text.begin() + at, '\n'), "the comment is never closed");
-            length = close + 2;
-        } else if (rest.starts_with(';') || rest.starts_with("//")) {
-            length = std::min(rest.find_first_of("\r\n"), rest.size());
-        } else if (rest.starts_with('\r')) {
-            result[at++] = rest.starts_with("\r\n") ? ' ' : '\n';
-            continue;
-        } else {
-            ++at;
-            continue;
-        }
-        for (; length > 0; --length, ++at)
-            if (result[at] != '\n') result[at] = ' ';
-    }
-    return result;
-}
-
-Result<void> check_version(std::string_view text) {
-    const NamedArrays none;
-    LineReader reader(text.substr(0, text.find('\n')), none);
-    if (!reader.optional(";", false) || !reader.optional(assembly_signature, false)) return {};
-    const uint64_t version = reader.magnitude("the version");
-    if (reader.failed()) return at_line(1, reader.error());
-    if (version == 0 || version > assembly_version)
-        return at_line(
-            1, fmt::format("the text has version {}, and this release reads up to {}", version, assembly_version));
-    return {};
-}
 
 // The letters of the mnemonic up to its first dot, past any flags in parentheses.
 std::string_view stem_of(std::string_view line, const NamedArrays& arrays) {
@@ -115,7 +76,7 @@ private:
         size_t index, line;
     };
 
-    Failure refuse(std::string_view message) const { return at_line(line_, message); }
+    Failure refuse(std::string_view message) const { return machine::at_line(line_, message); }
 
     Result<void> finish(LineReader& reader) const {
         reader.finish();
@@ -190,19 +151,10 @@ private:
 }  // namespace
 
 Result<Assembly> assemble(std::string_view text, Generation generation) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-        return at_line(1, "the text is UTF-16; save it as UTF-8");
-    TRY(check_version(text));
-    const std::string source = TRY(without_comments(text));
-
+    const std::string source = TRY(machine::plain_assembly(text, assembly_signature, assembly_version));
     Assembler assembler(generation);
-    std::string_view rest = source;
-    for (size_t number = 1; !rest.empty(); ++number) {
-        const size_t end = std::min(rest.find('\n'), rest.size());
-        TRY(assembler.read(rest.substr(0, end), number));
-        rest.remove_prefix(std::min(end + 1, rest.size()));
-    }
+    TRY(machine::for_each_line(source,
+                               [&](std::string_view line, size_t number) { return assembler.read(line, number); }));
     return assembler.link();
 }
 

@@ -19,8 +19,10 @@ constexpr uint8_t no_location = 0xff;
 
 // What the driver's limits must stay within. Only fragment and compute shaders have storage buffers and images, no
 // image is multisampled, and edge flags are ignored.
-constexpr uint32_t max_locations =
-    128;  // varyings, the position, and all else that one vertex passes to the rasteriser
+constexpr uint32_t max_locations = 128;  // all that one vertex passes to the rasteriser
+// The rest are for the position, the point size and coordinate, the layer and the clip distances.
+constexpr uint32_t max_varyings = max_locations - 16;
+constexpr uint32_t max_textures = 16;  // of one stage
 
 // ---- What goes in. Keys have no padding, so that they can be hashed as bytes.
 
@@ -138,10 +140,11 @@ enum class Barycentric : uint8_t {
     count
 };
 
-// One SP_PS_INITIAL_TEX_LOAD_CMD: a plain `sam` of full precision. If there is any, Barycentric::perspective is r0.x.
+// One SP_PS_INITIAL_TEX_LOAD_CMD: a plain `sam`. If there is any, Barycentric::perspective is r0.x.
 struct Prefetch {
     uint8_t location = 0, entry = 0;  // the entry is both texture and sampler
     uint8_t reg = 0, mask = 0;
+    bool half = false;
 };
 
 struct FragmentInfo {

@@ -1,6 +1,28 @@
-ir3_assembler_dep = declare_dependency(
-  dependencies: hw_adreno_isa_dep,
-  link_with: static_library('ir3_assembler', dependencies: hw_adreno_isa_dep, sources: [
+ir3_deps = [passes_dep, machine_dep, hw_adreno_isa_dep]
+ir3_dep = declare_dependency(
+  dependencies: ir3_deps,
+  link_with: static_library('ir3', dependencies: ir3_deps, sources: [
+    'allocate.cpp',
     'assembler.cpp',
+    'compile.cpp',
+    'emit/encode.cpp',
+    'emit/last_uses.cpp',
+    'emit/layout.cpp',
+    'emit/legalize.cpp',
+    'emit/lower_pseudo.cpp',
+    'emit/translate.cpp',
     'line_reader.cpp',
+    'optimize/combine.cpp',
+    'optimize/fit_operands.cpp',
+    'select/alu.cpp',
+    'select/compute.cpp',
+    'select/control.cpp',
+    'select/fragment.cpp',
+    'select/memory.cpp',
+    'select/prepare.cpp',
+    'select/selector.cpp',
+    'select/texture.cpp',
+    'select/uniforms.cpp',
+    'select/vertex.cpp',
+    'target.cpp',
   ]))

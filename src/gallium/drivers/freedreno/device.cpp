@@ -33,11 +33,10 @@ constexpr pipe::Limits device_limits = [] {
         .lod_bias = 15,
     };
     ir::Limits& shader = limits.shader;
-    // The rest are for the position, the point size and coordinate, the layer and the clip distances.
-    shader.varying_components = ir3::max_locations - 16;
+    shader.varying_components = ir3::max_varyings;
     shader.stages[ir::Stage::geometry].input_components = 64;
-    for (ir::StageLimits& stage : shader.stages) stage.textures = std::min(stage.textures, 16U);
-    shader.combined_textures = 3 * 16;
+    for (ir::StageLimits& stage : shader.stages) stage.textures = std::min(stage.textures, ir3::max_textures);
+    shader.combined_textures = 3 * ir3::max_textures;
     return limits;
 }();
 

@@ -121,16 +121,6 @@ void emit_outputs(Writer& out, const OutputRegisters& registers, const ir3::Vert
         out.set_as(reg, VpcVsSivCntl{layer, no_location});
 }
 
-uint32_t vertices_of(ir::Primitive input) {
-    switch (input) {
-    case ir::Primitive::points: return 1;
-    case ir::Primitive::lines: return 2;
-    case ir::Primitive::lines_adjacency: return 4;
-    case ir::Primitive::triangles_adjacency: return 6;
-    default: return 3;
-    }
-}
-
 void emit_geometry(Writer& out, const Binary& binary, const ir::Shader& shader, uint32_t vertex_words) {
     const GsOutput output = shader.output_primitive == ir::Primitive::points       ? GsOutput::points
                             : shader.output_primitive == ir::Primitive::line_strip ? GsOutput::lines
@@ -173,8 +163,8 @@ void emit_fragment_inputs(Writer& out, const Binary& binary) {
     const auto& ij = fragment.barycentrics;
     out.set(SpPsInitialTexLoadCntl{.count = static_cast<uint32_t>(fragment.prefetches.size()),
                                    .ij_write_disable = !is_used(ij[Barycentric::perspective])});
-    for (uint32_t i = 0; const auto [location, entry, reg, mask] : fragment.prefetches)
-        out.set_at(i++, SpPsInitialTexLoadCmd{location, entry, entry, reg, mask, false, false, PrefetchOp::sample});
+    for (uint32_t i = 0; const auto [location, entry, reg, mask, half] : fragment.prefetches)
+        out.set_at(i++, SpPsInitialTexLoadCmd{location, entry, entry, reg, mask, half, false, PrefetchOp::sample});
     out.set(SpPsWaveCntl{thread_size(binary), fragment.locations != 0},
             SpRegProgId0{fragment.face, fragment.sample_id, fragment.sample_mask_in, fragment.center_rhw},
             SpRegProgId1{ij[Barycentric::perspective], ij[Barycentric::linear], ij[Barycentric::perspective_centroid],
