@@ -54,7 +54,7 @@ def link(gl: Any, shaders: list[tuple[int, bytes]]) -> int:
     gl.glLinkProgram(program)
     status = ctypes.c_int()
     gl.glGetProgramiv(program, GL_LINK_STATUS, ctypes.byref(status))
-    return program if status.value != 0 else 0
+    return int(program) if status.value != 0 else 0
 
 
 def links(gl: Any, shaders: list[tuple[int, bytes]]) -> bool:

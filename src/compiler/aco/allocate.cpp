@@ -84,8 +84,8 @@ Result<Allocation> allocate(Compilation& compilation, const Options& options, bo
     Allocation result;
     if (needed.exceeds(unspilled)) {
         result.scalar_spill_bytes = machine::spill(program, scalar_file, limit[scalar_file]);
+        result.lane_vgprs = std::min((result.scalar_spill_bytes / 4 + 63) / 64, limit[vector_file] / 4U / 16);
         limit -= registers(0, result.spill_vgprs());
-        if (limit[vector_file] < registers(0, 16)[vector_file]) return Failure{"too many scalars are live at once"};
         result.vector_spill_bytes = machine::spill(program, vector_file, limit[vector_file]);
     }
     wish_for_vcc(program);

@@ -10,8 +10,13 @@ namespace tepui::aco {
 struct Allocation {
     unsigned sgprs = 0, vgprs = 0;  // that hold values
     uint32_t scalar_spill_bytes = 0, vector_spill_bytes = 0;
+    // Spilled SGPRs go to the lanes of so many VGPRs. The rest go to scratch, through two more.
+    unsigned lane_vgprs = 0;
 
-    unsigned spill_vgprs() const { return (scalar_spill_bytes / 4 + 63) / 64; }  // whose lanes hold spilled SGPRs
+    uint32_t scalar_bytes_in_scratch() const {
+        return scalar_spill_bytes - std::min(scalar_spill_bytes, 4 * 64 * lane_vgprs);
+    }
+    unsigned spill_vgprs() const { return lane_vgprs + (scalar_bytes_in_scratch() != 0 ? 2 : 0); }
 };
 
 // VCC, XNACK_MASK and FLAT_SCRATCH come out of a wave's allocation too, in that order.

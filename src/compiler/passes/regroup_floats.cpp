@@ -2,10 +2,14 @@
 //
 //     x * (1 - t) + y * t          =>    x + (y - x) * t
 //     (a * b + c * d) + e          =>    (e + a * b) + c * d
+//     (p ? a * b : 0) + c          =>    p ? c + a * b : c
+//     (x * a) * b, (y * a) * b     =>    x * (a * b), y * (a * b)
 //     a + b < 0                    =>    a < -b
 //
 // The results may round differently, so exact instructions stay.
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "compiler/ir/rewrite.h"
@@ -26,6 +30,8 @@ public:
     Regrouper(const Function& source, Builder& builder)
         : source_(source), b_(builder), new_(source, builder), uses_(source.values.size()) {
         for (const Value operand : source.operand_pool) ++uses_[index(operand)];
+        for (const Instr& instr : source.instrs)
+            for_each_factoring(instr, [&](Value, Value a, Value b) { ++factors_[std::minmax(a, b)]; });
     }
 
     void run() {
@@ -34,6 +40,8 @@ public:
             Value better = Value::none;
             if (instr->op == Op::fadd) better = interpolation(*instr);
             if (better == Value::none && (instr->op == Op::fadd || instr->op == Op::fsub)) better = chain(*instr);
+            if (better == Value::none && instr->op == Op::fadd) better = conditional_sum(*instr);
+            if (instr->op == Op::fmul) better = common_factors(*instr);
             if (instr->op == Op::flt || instr->op == Op::fge) better = comparison(*instr);
             if (better != Value::none) new_.replace({better});
         }
@@ -115,6 +123,47 @@ private:
         return Value::none;
     }
 
+    // The ways to see a product of three as x * (a * b), where it is written (x * a) * b.
+    template <class Visit>
+    void for_each_factoring(const Instr& product, const Visit& visit) const {
+        // Such a constant is there to keep within range, which depends on the order.
+        const auto is_extreme = [&](Value value) {
+            return std::abs(std::log2(std::abs(number(value).value_or(1)))) > 20;
+        };
+        for (size_t side = 0; side < 2 && product.op == Op::fmul && !product.exact; ++side) {
+            const auto inner = operands_of_sole(source_.operands(product)[side], Op::fmul);
+            const Value b = source_.operands(product)[1 - side];
+            if (inner.empty() || is_extreme(b) || is_extreme(inner[0]) || is_extreme(inner[1])) continue;
+            visit(inner[0], inner[1], b);
+            visit(inner[1], inner[0], b);
+        }
+    }
+
+    Value common_factors(const Instr& product) {
+        std::array<Value, 3> best{Value::none};
+        uint32_t most = 1;
+        for_each_factoring(product, [&](Value x, Value a, Value b) {
+            if (const uint32_t count = factors_[std::minmax(a, b)]; count > most) best = {x, a, b}, most = count;
+        });
+        if (best[0] == Value::none) return Value::none;
+        return b_.alu(Op::fmul, {new_[best[0]], b_.alu(Op::fmul, {new_[best[1]], new_[best[2]]})});
+    }
+
+    // A constant is better added than selected too, as a selection may not have room for it.
+    Value conditional_sum(const Instr& sum) {
+        for (const size_t side : {0, 1}) {
+            const auto choice = operands_of_sole(source_.operands(sum)[side], Op::select);
+            if (choice.empty()) continue;
+            const size_t taken = number(choice[1]) == 0.0 ? 2 : 1;
+            const Value term = choice[taken], rest = new_[source_.operands(sum)[1 - side]];
+            if (number(choice[3 - taken]) != 0.0 || (!number(term) && operands_of_sole(term, Op::fmul).empty()))
+                continue;
+            const Value total = b_.alu(Op::fadd, {rest, new_[term]});
+            return b_.alu(Op::select, {new_[choice[0]], taken == 1 ? total : rest, taken == 1 ? rest : total});
+        }
+        return Value::none;
+    }
+
     Value comparison(const Instr& compare) {
         const std::span<const Value> sides = source_.operands(compare);
         const size_t zero = number(sides[1]) == 0.0;
@@ -129,6 +178,7 @@ private:
     Builder& b_;
     Rewriter new_;
     std::vector<uint32_t> uses_;
+    std::map<std::pair<Value, Value>, uint32_t> factors_;  // how many products have these two
 };
 
 }  // namespace

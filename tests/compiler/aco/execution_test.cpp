@@ -207,6 +207,58 @@ TEST(Glsl, IndexesUniformsWithTheHardwaresStride) {
     for (uint32_t i = 0; i < 64; ++i) EXPECT_EQ(output[i], 3 * std::min(i, 19U) + 1);
 }
 
+// The body changes `x`, which starts as the lane's number `i`, as often as the lane's input says.
+Binary compile_loop(const std::string& before, const std::string& body, const Options& options = {}) {
+    const link::Program program = link::build({link::compute(fmt::format(R"(#version 310 es
+        layout(local_size_x = 64) in;
+        layout(std430, binding = 0) readonly buffer In {{ uint trips[]; }};
+        layout(std430, binding = 1) buffer Out {{ uint results[]; }};
+        void main() {{
+            uint i = gl_LocalInvocationID.x, x = i;
+            {}
+            for (uint left = trips[i]; left != 0u; --left) {{ {} }}
+            results[i] = x;
+        }})",
+                                                                         before, body))});
+    return compile_compute(*program.code.shaders[ir::Stage::compute], options);
+}
+
+// Each boolean is a pair of SGPRs, and the lanes of one VGPR hold 32 of them.
+TEST(Glsl, KeepsMoreBooleansThanRegistersHold) {
+    std::string flags, body;
+    for (int i = 0; i < 100; ++i) {
+        flags += fmt::format("bool f{0} = i * {0}u % 7u < 3u;", i);
+        body += fmt::format("x = f{} ? 3u * x : x + 1u;", i);
+    }
+    const Binary binary = compile_loop(flags, body, {.sgprs = 40, .vgprs = 24});
+    EXPECT_GT(binary.statistics.spilled_sgprs, 64U);
+    Words trips(64, 2);
+    trips[0] = 0;
+    const Words output = Dispatch(binary, {}, trips, 64).run();
+    for (uint32_t lane = 0; lane < 64; ++lane) {
+        uint32_t x = lane;
+        for (uint32_t i = 0; i < trips[lane] * 100; ++i) x = lane * (i % 100) % 7 < 3 ? 3 * x : x + 1;
+        EXPECT_EQ(output[lane], x);
+    }
+}
+
+// A branch reaches 2^15 words, and the loop's body has more.
+TEST(Glsl, BranchesBeyondTheReachOfOneInstruction) {
+    constexpr uint32_t steps = 9000;
+    std::string body;
+    for (uint32_t i = 0; i < steps; ++i) body += fmt::format("x = (x ^ {}u) + {}u;", 100 + i, 70'000 + i);
+    const Binary binary = compile_loop("", body);
+    ASSERT_GT(binary.code.size(), 1U << 15);
+    Words trips(64);
+    trips[3] = 1, trips[40] = 2;
+    const Words output = Dispatch(binary, {}, trips, 64).run();
+    for (uint32_t lane = 0; lane < 64; ++lane) {
+        uint32_t x = lane;
+        for (uint32_t i = 0; i < trips[lane] * steps; ++i) x = (x ^ (100 + i % steps)) + 70'000 + i % steps;
+        EXPECT_EQ(output[lane], x);
+    }
+}
+
 TEST(Glsl, ReachesDppWithADerivative) {
     const link::Program program = link::build({link::vertex("out float x; void main() { x = gl_Vertex.x; }"),
                                                link::fragment("in float x; void main() { gl_FragDepth = dFdx(x); }")});

@@ -351,6 +351,14 @@ TEST(RegroupFloats, ShortensAMixAndAChainOfProducts) {
     expect_unchanged(regroup_floats, products + "%s = fsub %a, %b\n%t = fadd %s, 0.001\nstore_output[0] %t");
 }
 
+TEST(RegroupFloats, MultipliesSharedFactorsOnce) {
+    const std::string start = "%y = fsqrt %x\n%z = frcp %x\n", end = "store_storage 0, %b, %d";
+    expect(regroup_floats, start + "%a = fmul %u, %y\n%b = fmul %a, %z\n%e = fmul %v, %y\n%d = fmul %e, %z\n" + end,
+           start + "%a = fmul %y, %z\n%b = fmul %u, %a\n%d = fmul %v, %a\n" + end);
+    expect_unchanged(regroup_floats,
+                     start + "%a = fmul %u, %y\n%b = fmul %a, %z\n%e = fmul %v, %y\n%d = fmul %e, %x\n" + end);
+}
+
 TEST(FoldBounds, DropsOnlyChecksThatCannotFail) {
     const auto pass = [](Function& function) { fold_bounds(function, std::array{64U, 1U, 1U}); };
     const std::string index = "%i = load_system[local_id_x]\n%j = iadd %i, 64\n";

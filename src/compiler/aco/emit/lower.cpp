@@ -83,7 +83,8 @@ public:
 
     std::vector<CodeLine> run(std::span<const MachineLine> lines) {
         code_.reserve(lines.size());
-        const uint32_t scratch_bytes = compilation_.scratch_bytes + allocation_.vector_spill_bytes;
+        const uint32_t scratch_bytes =
+            compilation_.scratch_bytes + allocation_.vector_spill_bytes + allocation_.scalar_bytes_in_scratch();
         if (scratch_bytes != 0) set_up_scratch();
         for (const MachineLine& line : lines) {
             if (line.is_label) {
@@ -237,9 +238,31 @@ private:
         }
     }
 
+    // In lane 0, whichever lanes are active, and after the spilled VGPRs.
+    void spill_scalar_to_scratch(const Operand& place, uint32_t offset, bool reloads) {
+        const Operand word = sgpr(place.reg / 4), data = vgpr(allocation_.vgprs + allocation_.lane_vgprs);
+        const Operand address = vgpr(data.reg / 4 + 1);
+        add(Hw::s_mov_b64, temporary(), {exec_mask()});
+        add(Hw::s_mov_b64, amd::reg::exec, {Operand::constant(1, 8)});
+        add(Hw::v_mov_b32, reg_of(address),
+            {constant(compilation_.scratch_bytes + allocation_.vector_spill_bytes + offset)});
+        if (reloads) {
+            add(Hw::scratch_load_dword, reg_of(data), {{}, address});
+            add(Hw::v_readfirstlane_b32, reg_of(word), {data});
+        } else {
+            add(Hw::v_mov_b32, reg_of(data), {word});
+            add(Hw::scratch_store_dword, amd::reg::none, {{}, address, {}, data});
+        }
+        add(Hw::s_mov_b64, amd::reg::exec).src[0] = temporary();
+    }
+
     // SGPRs go to the lanes of the VGPRs above all others, and VGPRs to scratch, after the locals.
     void lower_spill(Operand place, uint32_t offset, bool reloads) {
         for (unsigned done = 0; done < place.type.bytes; done += 4, place.reg += 4, offset += 4) {
+            if (place.type.kind == scalar_file && offset >= 4 * 64 * allocation_.lane_vgprs) {
+                spill_scalar_to_scratch(place, offset - 4 * 64 * allocation_.lane_vgprs, reloads);
+                continue;
+            }
             if (place.type.kind == scalar_file) {
                 const Operand store = vgpr(allocation_.vgprs + offset / 4 / 64), lane = constant(offset / 4 % 64);
                 reloads ? add(Hw::v_readlane_b32, reg_of(place), {store, lane})
