@@ -1,7 +1,7 @@
 #include "sim/adreno/data_format.h"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 
 #include "sim/node/fault.h"
 
@@ -98,10 +98,15 @@ TexelFormat find_format(DataFormat format) {
     return packed->texel;
 }
 
+using Floats = float __attribute__((vector_size(16)));
+using Integers = int32_t __attribute__((vector_size(16)));
+
 // To nearest even: beyond 2^23 a float has no fraction. A NaN gives 0.
-std::byte to_unorm8(float value) {
-    const float clamped = value > 0 ? std::min(value, 1.0F) : 0;
-    return static_cast<std::byte>(as_bits(clamped * 255 + 0x1p23F));
+Texel to_unorm8(const Texel& texel) {
+    Floats value = std::bit_cast<Floats>(texel);
+    value = value > 0 ? value : 0;
+    value = value < 1 ? value : 1;
+    return std::bit_cast<Texel>(value * 255 + 0x1p23F);
 }
 
 }  // namespace
@@ -125,12 +130,11 @@ ElementFormat ElementFormat::scaled() const {
 }
 
 Texel ElementFormat::load(const std::byte* element, uint32_t x, uint32_t y) const {
-    Texel value{0, 0, 0, is_integer() ? 1 : as_bits(1)};
     if (is_unorm8_) {
-        for (unsigned component = 0; component < 4; ++component)
-            value[component] = as_bits(static_cast<float>(static_cast<int>(element[channel_[component]])) / 255);
-        return value;
+        const auto at = [&](unsigned component) { return static_cast<int32_t>(element[channel_[component]]); };
+        return std::bit_cast<Texel>(__builtin_convertvector(Integers{at(0), at(1), at(2), at(3)}, Floats) / 255);
     }
+    Texel value{0, 0, 0, is_integer() ? 1 : as_bits(1)};
     const Texel channels = decode(memory_, element, x, y);
     for (unsigned component = 0; component < 4; ++component) {
         if (!bits(component)) continue;
@@ -142,8 +146,9 @@ Texel ElementFormat::load(const std::byte* element, uint32_t x, uint32_t y) cons
 
 void ElementFormat::store(const Texel& value, std::byte* element, uint32_t mask) const {
     if (is_unorm8_) {
+        const Texel bytes = to_unorm8(value);
         for (unsigned component = 0; component < 4; ++component)
-            if (mask >> component & 1) element[channel_[component]] = to_unorm8(as_float(value[component]));
+            if (mask >> component & 1) element[channel_[component]] = static_cast<std::byte>(bytes[component]);
         return;
     }
     if (memory_.is_compressed()) fault("a compressed format cannot be written");

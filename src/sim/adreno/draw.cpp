@@ -52,9 +52,7 @@ std::vector<uint32_t> fetch_indices(Machine& machine, const Draw& work) {
 std::vector<Primitive> assemble_draw(Machine& machine, const Draw& work) {
     const auto control = machine.registers.get<PcCntl>();
     const Topology topology = topology_of(work.initiator.primitive);
-    // A geometry shader gets every other triangle of a strip with adjacency turned, whichever vertex provokes.
-    const bool provoking_first =
-        !control.provoking_vtx_last || (work.initiator.gs_enable && topology == Topology::triangle_strip_adjacency);
+    const bool provoking_first = !control.provoking_vtx_last;
     const std::vector<uint32_t> indices = fetch_indices(machine, work);
     std::vector<Primitive> primitives;
     uint32_t start = 0;

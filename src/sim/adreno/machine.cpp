@@ -69,10 +69,17 @@ void Machine::begin_submission(const Memory& mappings) {
     registers.forget();
     caches.begin_submission();
     visibility.reset();
-    for (LoadedState& state : loaded_) {
-        state.constants.fill(unloaded_constant);
-        state.uniform_buffers.fill(0);
+    is_loaded_.reset();
+}
+
+LoadedState& Machine::loaded(StageKind stage) {
+    const auto index = static_cast<size_t>(stage);
+    if (!is_loaded_[index]) {
+        loaded_[index].constants.fill(unloaded_constant);
+        loaded_[index].uniform_buffers.fill(0);
+        is_loaded_[index] = true;
     }
+    return loaded_[index];
 }
 
 const std::byte* Machine::readable(Unit unit, uint64_t address, uint64_t size) {
@@ -103,6 +110,8 @@ ShaderState Machine::shader_state(StageKind stage) {
     const auto constants = registers.get_at<SpVsConstConfig>(own.constant_config);
     if (!registers.get_at<SpVsConfig>(own.config).enabled || !constants.enabled)
         fault("the {} stage is not enabled", own.name);
+    if (size_t{4} * constants.constlen > loaded(stage).constants.size())
+        fault("there are no {} constants", constants.constlen);
     if (registers.read(own.entry_point) != 0) fault("the simulator starts shaders only at their first instruction");
     if (!registers.get<SpModeCntl>().constant_demotion_enable || registers.get<Tpl1ModeCntl>().isammode != IsamMode::gl)
         fault("the simulator has only the modes of SP_MODE_CNTL and TPL1_MODE_CNTL that OpenGL uses");

@@ -22,7 +22,7 @@ constexpr size_t stage_count = 6;
 
 // What CP_LOAD_STATE6 has put on the chip for a stage.
 struct LoadedState {
-    std::array<uint32_t, size_t{4} * 1024> constants;
+    std::array<uint32_t, size_t{4} * 512> constants;
     std::array<uint32_t, size_t{2} * 32> uniform_buffers;
 };
 
@@ -65,7 +65,7 @@ public:
         return {chip.highest_bank_bit, chip.eight_channels, window_x, window_y, chip.gmem_base + chip.gmem_size};
     }
 
-    LoadedState& loaded(StageKind stage) { return loaded_[static_cast<size_t>(stage)]; }
+    LoadedState& loaded(StageKind stage);
     // As the registers describe it.
     ShaderState shader_state(StageKind stage);
     Shader shader(ShaderState state) { return {*this, std::move(state)}; }
@@ -86,6 +86,7 @@ private:
     std::byte* write(uint64_t address, uint64_t size) override { return writable(storing_unit, address, size); }
 
     std::array<LoadedState, stage_count> loaded_;
+    std::bitset<stage_count> is_loaded_;  // in this submission
     std::array<std::vector<Wave>, stage_count> waves_;
 };
 

@@ -69,6 +69,8 @@ Resource::Resource(ShaderMemory& memory, const uint32_t* words, const AddressCon
     }
     format_ = ElementFormat(descriptor_.format, descriptor_.swap, descriptor_.srgb);
     integer = format_.is_integer();
+    swizzles_ = descriptor_.swizzle_x != regs::Swizzle::x || descriptor_.swizzle_y != regs::Swizzle::y ||
+                descriptor_.swizzle_z != regs::Swizzle::z || descriptor_.swizzle_w != regs::Swizzle::w;
     if (is_buffer()) {
         const auto buffer = regs::BufferDescriptor::from(words);
         size = {buffer.elements, 1, 1};
@@ -127,6 +129,7 @@ Texel Resource::fetch(const Position& position) const {
 Texel Resource::texel(uint32_t level, uint32_t x, uint32_t y, uint32_t z) const { return load({x, y, z, level}); }
 
 Texel Resource::swizzled(const Texel& texel) const {
+    if (!swizzles_) return texel;
     const uint32_t choices[8] = {texel[0], texel[1], texel[2], texel[3], 0, integer ? 1 : as_bits(1.0F)};
     const auto pick = [&](regs::Swizzle swizzle) { return choices[static_cast<unsigned>(swizzle)]; };
     return {pick(descriptor_.swizzle_x), pick(descriptor_.swizzle_y), pick(descriptor_.swizzle_z),

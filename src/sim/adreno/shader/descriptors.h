@@ -51,6 +51,7 @@ private:
     const AddressConfig& addressing_;
     hw::adreno::TextureDescriptor descriptor_;
     ElementFormat format_;
+    bool swizzles_ = true;
     uint64_t buffer_address_ = 0;
     mutable std::array<std::optional<Level>, 16> levels_;
 };

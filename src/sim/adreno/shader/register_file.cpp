@@ -33,7 +33,7 @@ void RegisterFile::forget(unsigned first_row, unsigned rows) {
     std::fill_n(&cells_[size_t{2} * first_row], 2 * rows, Cell{});
 }
 
-std::optional<RegisterFile::Place> RegisterFile::place(Register reg) const {
+std::optional<RegisterFile::Place> RegisterFile::special_place(Register reg) const {
     const auto number = static_cast<unsigned>(reg.number);
     const auto half_from = [](unsigned row, unsigned index) { return Place{row + index / 2, 2 * row + index, 1}; };
     if (reg.number < 0) return std::nullopt;

@@ -50,7 +50,11 @@ public:
     void reset(const ShaderState& state);
 
     // Nothing if the register is beyond the shader's footprint.
-    std::optional<Place> place(Register reg) const;
+    std::optional<Place> place(Register reg) const {
+        const auto number = static_cast<unsigned>(reg.number);
+        if (!reg.half && number < static_cast<unsigned>(full_end_)) return Place{number, 2 * number, 2};
+        return special_place(reg);
+    }
 
     Lanes& row(Place place) { return rows_[place.row]; }
     const Lanes& row(Place place) const { return rows_[place.row]; }
@@ -67,6 +71,7 @@ private:
     static constexpr unsigned first_separate_half = 256;
     static constexpr unsigned row_count = first_separate_half + hw::adreno::first_shared / 2;
 
+    std::optional<Place> special_place(Register reg) const;
     void forget(unsigned first_row, unsigned rows);
 
     std::array<Lanes, row_count> rows_{};
