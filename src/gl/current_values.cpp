@@ -10,11 +10,13 @@
 namespace tepui::gl {
 namespace {
 
-float unpack_field(uint32_t word, unsigned shift, unsigned bits, bool is_signed, bool normalized) {
+float unpack_field(uint32_t word, unsigned shift, unsigned bits, bool is_signed, bool normalized, SignedRule rule) {
     const uint32_t top = word << (32 - shift - bits);
     const float value = is_signed ? static_cast<float>(static_cast<int32_t>(top) >> (32 - bits))
                                   : static_cast<float>(top >> (32 - bits));
-    return normalized ? std::max(value / static_cast<float>(low_bits(bits - is_signed)), -1.0F) : value;
+    if (!normalized) return value;
+    if (is_signed && rule == SignedRule::symmetric) return (2 * value + 1) / static_cast<float>(low_bits(bits));
+    return std::max(value / static_cast<float>(low_bits(bits - is_signed)), -1.0F);
 }
 
 Status set_generic(Context& context, GLuint index, const CurrentValue& value) {
@@ -43,7 +45,8 @@ std::array<float, 4> expand_attribute(const Input& values, bool normalized) {
     return result;
 }
 
-Result<std::array<float, 4>> expand_packed_attribute(GLenum type, bool normalized, const Input& packed) {
+Result<std::array<float, 4>> expand_packed_attribute(GLenum type, bool normalized, const Input& packed,
+                                                     SignedRule rule) {
     const auto word = static_cast<uint32_t>(packed.as_int());
     std::array<float, 4> result{0, 0, 0, 1};
     if (type == GL_UNSIGNED_INT_10F_11F_11F_REV && packed.size < 4) {
@@ -53,7 +56,7 @@ Result<std::array<float, 4>> expand_packed_attribute(GLenum type, bool normalize
     }
     if (type != GL_INT_2_10_10_10_REV && type != GL_UNSIGNED_INT_2_10_10_10_REV) return bad_enum("packed type", type);
     for (unsigned i = 0; i < packed.size; ++i)
-        result[i] = unpack_field(word, 10 * i, i < 3 ? 10 : 2, type == GL_INT_2_10_10_10_REV, normalized);
+        result[i] = unpack_field(word, 10 * i, i < 3 ? 10 : 2, type == GL_INT_2_10_10_10_REV, normalized, rule);
     return result;
 }
 

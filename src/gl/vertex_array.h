@@ -80,6 +80,9 @@ void set_current_value(Context& context, uint32_t attribute, const CurrentValue&
 
 // The arguments of glVertexAttrib* and the like, completed with (0, 0, 0, 1).
 std::array<float, 4> expand_attribute(const Input& values, bool normalized);
-Result<std::array<float, 4>> expand_packed_attribute(GLenum type, bool normalized, const Input& packed);
+// How signed fields are normalised. OpenGL 3.3's equation 2.2 is symmetric. Arrays follow OpenGL 4.2, as hardware does.
+enum class SignedRule : bool { symmetric, exact_zero };
+Result<std::array<float, 4>> expand_packed_attribute(GLenum type, bool normalized, const Input& packed,
+                                                     SignedRule rule = SignedRule::symmetric);
 
 }  // namespace tepui::gl

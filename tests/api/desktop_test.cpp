@@ -125,5 +125,22 @@ TEST_F(DesktopShaders, KeepTheSignWhenLdexpUnderflows) {
     EXPECT_EQ(read_pixel(0, 0), green);
 }
 
+TEST_F(DesktopShaders, NormalizePackedValuesSymmetrically) {
+    glVertexAttribP4ui(1, GL_INT_2_10_10_10_REV, GL_TRUE, 0x200 | 0x1ff << 10);
+    std::array<float, 4> value{};
+    glGetVertexAttribfv(1, GL_CURRENT_VERTEX_ATTRIB, value.data());
+    EXPECT_EQ(value, (std::array{-1.0F, 1.0F, 1.0F / 1023, 1.0F / 3}));
+}
+
+TEST_F(DesktopShaders, NameTheMembersOfGlInByTheirBlock) {
+    const char* const source = R"(#version 330
+        layout(points) in;
+        layout(points, max_vertices = 1) out;
+        void main() { gl_Position = gl_in[0].gl_Position; EmitVertex(); })";
+    const GLuint program = glCreateShaderProgramv(GL_GEOMETRY_SHADER, 1, &source);
+    EXPECT_EQ(glGetProgramResourceIndex(program, GL_PROGRAM_INPUT, "gl_PerVertex.gl_Position"), 0U);
+    EXPECT_EQ(glGetProgramResourceIndex(program, GL_PROGRAM_OUTPUT, "gl_Position"), 0U);
+}
+
 }  // namespace
 }  // namespace tepui::test

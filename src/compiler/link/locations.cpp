@@ -121,6 +121,7 @@ Result<void> reflect(std::vector<Variable>& list, const LinkedStage& stage, Stor
         for (const Leaf& leaf : TRY(leaves_of(symbol))) {
             if (symbol.builtin && symbol.is_block() && !stage.uses[i].scalars[leaf.scalar].accessed) continue;
             Variable& variable = list.emplace_back(leaf.reflect(bit(stage.stage)));
+            if (symbol.name == "gl_in") variable.name.insert(0, "gl_PerVertex.");
             if (is_target && !symbol.builtin) variable.index = std::max(symbol.qualifiers.index, 0);
         }
     }

@@ -117,8 +117,9 @@ pipe::Color decode(const AttributeFormat& format, const std::byte* bytes) {
         for (size_t i = 0; i < input.size; ++i) integers[i] = input.as_int(i);
         return integers;
     }
-    Vec4 value = fetch.type >= VertexType::i2_10_10_10 ? *expand_packed_attribute(format.type, normalized, input)
-                                                       : expand_attribute(input, normalized);
+    Vec4 value = fetch.type >= VertexType::i2_10_10_10
+                     ? *expand_packed_attribute(format.type, normalized, input, SignedRule::exact_zero)
+                     : expand_attribute(input, normalized);
     for (size_t i = 0; i < input.size; ++i) {
         if (fetch.type == VertexType::f16) value[i] = half_to_float(input.as_int(i));
         if (fetch.type == VertexType::fixed16_16) value[i] /= 65536;
