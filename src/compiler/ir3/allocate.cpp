@@ -87,9 +87,11 @@ Result<Reg> allocate(Compilation& compilation, const Options& options, bool chec
     const int unspilled = limit - 4;  // what the alignment of halves wastes
     const int plenty = affordable(compilation, options, 0, unspilled);
     const int needed = machine::schedule_for_pressure(program, registers(plenty))[general_file];
-    int goal = affordable(compilation, options, needed, unspilled);
+    // Without some room, vectors fit only by moving other values about.
+    constexpr int spare = vec4_bytes;
+    int goal = affordable(compilation, options, needed + spare, unspilled);
     if (options.optimize) {
-        machine::schedule_for_latency(program, registers(goal));
+        machine::schedule_for_latency(program, registers(std::max(needed, goal - spare)));
         machine::reuse_collected(program, registers(goal));
     }
 
@@ -99,9 +101,8 @@ Result<Reg> allocate(Compilation& compilation, const Options& options, bool chec
         spill_base = static_cast<Reg>(limit);
         binary.statistics.spilled_bytes = machine::spill(program, general_file, limit);
     }
-    // A few spare registers spare the waits for sources that are still being read.
-    constexpr int slack = 2 * vec4_bytes;
-    goal = std::min(goal, align_up(machine::analyze_liveness(program).pressure[general_file] + slack, vec4_bytes));
+    // More than are live, so that few results have to wait for an old source to be read.
+    goal = std::min(goal, align_up(machine::analyze_liveness(program).pressure[general_file] + 2 * spare, vec4_bytes));
     if (options.listing != nullptr) *options.listing += machine::to_string(program);
     if (checks) TRY(machine::validate(program));
 

@@ -12,7 +12,8 @@ using isa::Form;
 namespace property = machine::property;
 
 // Estimates, in slots, of the waits that the hardware interlocks.
-constexpr uint16_t special_latency = 10, local_latency = 12, fetch_latency = 40;
+constexpr uint16_t special_latency = 10, fetch_latency = 40;
+constexpr uint8_t ss_flag = 1, sy_flag = 2;
 
 constexpr machine::OpInfo describe(Op op, std::string_view name, Form form) {
     machine::OpInfo row{.name = name, .latency = alu_latency};
@@ -21,7 +22,8 @@ constexpr machine::OpInfo describe(Op op, std::string_view name, Form form) {
         // These fill no delay slot.
         row.issue = 0;
         row.properties = property::interlocked;
-        row.latency = category == Category::special ? special_latency : fetch_latency;
+        row.latency = completes_by_sy(form) ? fetch_latency : special_latency;
+        row.wait_flag = completes_by_sy(form) ? sy_flag : ss_flag;
     }
     switch (op) {
     case Op::br:
@@ -53,10 +55,10 @@ constexpr machine::OpInfo describe(Op op, std::string_view name, Form form) {
     case Op::bary_f:
     case Op::flat_b: row.reads = memory::varyings; break;
     case Op::ldl:
-    case Op::ldlw: row.reads = memory::shared, row.latency = local_latency; break;
+    case Op::ldlw: row.reads = memory::shared; break;
     case Op::stl:
     case Op::stlw:
-    case Op::atomic: row.writes = memory::shared, row.latency = local_latency; break;
+    case Op::atomic: row.writes = memory::shared; break;
     case Op::ldp: row.reads = memory::lane; break;
     case Op::stp: row.writes = memory::lane; break;
     case Op::ldib_b: row.reads = memory::global; break;
@@ -71,7 +73,11 @@ constexpr machine::OpInfo describe(Op op, std::string_view name, Form form) {
 }
 
 constexpr machine::OpInfo ops[] = {
-    {.name = "prefetched", .properties = property::interlocked, .latency = fetch_latency / 2, .issue = 0},
+    {.name = "prefetched",
+     .properties = property::interlocked,
+     .latency = fetch_latency / 2,
+     .issue = 0,
+     .wait_flag = sy_flag},
 #define OP(name, mnemonic, form, ...) describe(Op::name, #name, Form::form),
 #include "hw/adreno/opcodes.inc"
 #undef OP
@@ -112,7 +118,8 @@ constexpr machine::Target a6xx{.files = files,
                                .fields = fields,
                                .modifiers = modifiers,
                                .memory_classes = memory_classes,
-                               .latency = latency};
+                               .latency = latency,
+                               .wait_per_slot = 5};
 
 }  // namespace
 

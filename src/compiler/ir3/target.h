@@ -56,6 +56,13 @@ constexpr bool is_multiply_add(isa::Opcode opcode) {
     return opcode >= isa::Opcode::mad_u16 && opcode <= isa::Opcode::mad_f32;
 }
 
+// Of the other units, those that (sy) waits for. (ss) waits for the rest.
+constexpr bool completes_by_sy(isa::Form form) {
+    using enum isa::Form;
+    return category_of(form) == isa::Category::texture || form == load_private || form == load_uniform ||
+           form == load_image || form == atomic_image;
+}
+
 // From the slot that issues an ALU instruction to the first that may read its result. Another unit takes longer, and
 // so does reading at the other width. A multiply-add reads its third source late.
 constexpr unsigned alu_latency = 4, long_latency = 7, addend_delay = 2;

@@ -29,6 +29,7 @@ public:
 
     void run(Block& block, const Pressure& live_in) {
         live_ = live_in;
+        last_ = block.instrs.empty() ? nullptr : block.instrs.back();
         for_each_region(
             program_, block, [&](std::span<Instr*> region) { schedule(region); },
             [&](const Instr& instr) {
@@ -52,9 +53,26 @@ private:
         Pressure pressure;     // at most this while it runs, if all that is left keeps its order
         Demand demand;         // if it were next
         bool demand_known = false;
+        std::array<uint32_t, max_wait_flags> batches{};  // the latest of each flag that it reads a result of
+    };
+
+    // The instructions of one wait flag, from one wait to the next.
+    struct Batch {
+        uint32_t number = 1;
+        uint32_t complete = 0;  // by the clock
     };
 
     unsigned issue(const Node& node) const { return program_.info(*node.instr).issue; }
+
+    unsigned latency_to_branch(const Instr& instr) const {
+        const auto hook = program_.target->latency;
+        if (hook == nullptr || instr.defs.empty() || !instr.defs[0].is_value()) return 0;
+        for (unsigned i = 0; i < last_->operands.size(); ++i) {
+            if (last_->operands[i].is_value() && last_->operands[i].id == instr.defs[0].id)
+                return hook(instr, *last_, i);
+        }
+        return 0;
+    }
 
     void survey(std::span<Instr*> region) {
         dependencies_.build(region);
@@ -67,6 +85,7 @@ private:
             // A result that is read after the region is still better early.
             if (dependencies_.out_of(n).empty() && !node.instr->defs.empty())
                 node.urgency = idle(program_.info(*node.instr).latency);
+            node.urgency = std::max(node.urgency, idle(latency_to_branch(*node.instr)));
             for (const Dependencies::Edge& edge : dependencies_.out_of(n)) {
                 node.urgency = std::max(node.urgency, nodes_[edge.to].urgency + idle(edge.latency));
             }
@@ -109,12 +128,24 @@ private:
         return true;
     }
 
+    Time start_of(const Node& node) const {
+        Time start = node.earliest;
+        start.raise_to(now_);
+        for (unsigned flag = 0; flag < max_wait_flags; ++flag) {
+            if (node.batches[flag] == batches_[flag].number) start.raise_to({0, batches_[flag].complete});
+        }
+        return start;
+    }
+
+    // One that takes no slot goes first: it holds nothing up.
+    auto rank(const Node& node) const {
+        const Time start = start_of(node);
+        return std::tuple(uint64_t{start.slot} * program_.target->wait_per_slot + start.clock,
+                          program_.info(*node.instr).wait_flag == 0, ~node.urgency);
+    }
+
     size_t choose() {
         size_t best = 0;
-        const auto rank = [&](const Node& node) {
-            return std::tuple(std::max(node.earliest.slot, now_.slot), std::max(node.earliest.clock, now_.clock),
-                              ~node.urgency);
-        };
         Pressure passed;
         for (size_t i = 0; i < window_.size(); ++i) {
             Node& node = nodes_[window_[i]];
@@ -144,6 +175,7 @@ private:
     void schedule(std::span<Instr*> region) {
         survey(region);
         now_ = {};
+        batches_ = {};
         uint32_t next = 0;
         for (Instr*& place : region) {
             while (window_.size() < window_size && next < nodes_.size()) window_.push_back(next++);
@@ -159,14 +191,27 @@ private:
     // A pseudo-instruction that takes no time does not wait either: it hands the wait on.
     void advance(uint32_t n) {
         const Node& node = nodes_[n];
-        Time start = node.earliest;
-        start.raise_to(now_);
-        if (issue(node) != 0 || !node.instr->is_pseudo()) now_ = {start.slot + issue(node), start.clock + issue(node)};
+        const OpInfo& info = program_.info(*node.instr);
+        const bool waits = info.issue != 0 || !node.instr->is_pseudo();
+        const Time start = start_of(node);
+        std::array<uint32_t, max_wait_flags> batches = node.batches;
+        if (waits) {
+            now_ = {start.slot + info.issue, start.clock + info.issue};
+            for (unsigned flag = 0; flag < max_wait_flags; ++flag)
+                batches_[flag].number += std::exchange(batches[flag], 0) == batches_[flag].number;
+        }
+        if (info.wait_flag != 0 && !node.instr->defs.empty()) {
+            Batch& batch = batches_[info.wait_flag - 1];
+            batch.complete = std::max(batch.complete, start.clock + info.latency);
+            batches[info.wait_flag - 1] = batch.number;
+        }
         const bool interlocked = program_.has(*node.instr, property::interlocked);
         for (const Dependencies::Edge& edge : dependencies_.out_of(n)) {
-            --nodes_[edge.to].waiting;
-            nodes_[edge.to].earliest.raise_to(
-                {start.slot + (interlocked ? 0 : edge.latency), start.clock + edge.latency});
+            Node& next = nodes_[edge.to];
+            --next.waiting;
+            next.earliest.raise_to({start.slot + (interlocked ? 0 : edge.latency), start.clock + edge.latency});
+            for (unsigned flag = 0; flag < max_wait_flags; ++flag)
+                next.batches[flag] = std::max(next.batches[flag], edge.latency != 0 || !waits ? batches[flag] : 0);
         }
     }
 
@@ -176,8 +221,10 @@ private:
     std::vector<uint32_t> readers_left_;  // by value, if it dies in the region
     std::vector<Node> nodes_;
     std::vector<uint32_t> window_;  // the first nodes that are not scheduled
+    const Instr* last_ = nullptr;   // of the block
     Pressure live_;
     Time now_;
+    std::array<Batch, max_wait_flags> batches_;
 };
 
 }  // namespace

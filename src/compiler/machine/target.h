@@ -125,13 +125,16 @@ enum : uint16_t {
 };
 }  // namespace property
 
+constexpr unsigned max_wait_flags = 2;
+
 struct OpInfo {
     std::string_view name;
     uint16_t properties = 0;
     uint8_t reads = 0, writes = 0;  // what Instr's start as
     uint16_t latency = 1;           // from its issue to that of an instruction that reads its result
     uint8_t issue = 1;              // from its issue to the next
-    uint8_t unit = 0;               // the target's to use
+    // If not 0, the first read of a result waits for all that have this flag and are under way, as with Adreno's (sy).
+    uint8_t wait_flag = 0;
 };
 
 // How an instruction reaches a part of a dword.
@@ -160,6 +163,8 @@ struct Target {
     Access (*access)(const Instr& instr, bool is_def, unsigned index) = nullptr;
     // Replaces OpInfo::latency, for a result that `consumer` reads as that operand.
     unsigned (*latency)(const Instr& producer, const Instr& consumer, unsigned operand) = nullptr;
+    // For how long a wait the scheduler would rather spend one delay slot. By default, for none.
+    uint16_t wait_per_slot = 0xffff;
 
     const OpInfo& info(Opcode op) const { return op < pseudo::count ? pseudo_ops[op] : ops[op - pseudo::count]; }
     unsigned alignment(Type type) const;

@@ -7,6 +7,7 @@
 //     else %b                         %x = select %c, %b, %a
 //     %x = end_if %a
 #include "compiler/passes/copier.h"
+#include "compiler/passes/gpu.h"
 #include "compiler/passes/steps.h"
 
 namespace tepui::passes {
@@ -17,7 +18,7 @@ using namespace ir;
 // In simple ALU instructions: about what a branch costs that is sometimes mispredicted.
 constexpr uint32_t max_cost = 16, too_costly = max_cost + 1;
 
-uint32_t cost_of(const Function& function, const Instr& instr) {
+uint32_t cost_of(const Function& function, const Instr& instr, uint32_t transcendental) {
     switch (instr.op) {
     case Op::constant:
     case Op::load_system: return 0;
@@ -39,7 +40,7 @@ uint32_t cost_of(const Function& function, const Instr& instr) {
     case Op::fexp2:
     case Op::flog2:
     case Op::fsin:
-    case Op::fcos: return 12;
+    case Op::fcos: return transcendental;
     case Op::fpow:
     case Op::udiv:
     case Op::idiv:
@@ -50,7 +51,7 @@ uint32_t cost_of(const Function& function, const Instr& instr) {
 }
 
 // Marks the `if`s to flatten. The cost of one includes those within it, so what it holds is flattened too.
-bool choose(const Function& function, std::vector<bool>& chosen) {
+bool choose(const Function& function, uint32_t transcendental, std::vector<bool>& chosen) {
     struct Open {
         uint32_t instr;
         uint64_t cost_before;
@@ -67,7 +68,7 @@ bool choose(const Function& function, std::vector<bool>& chosen) {
             open.pop_back();
             cost += instr.result_count;
         } else if (instr.op != Op::else_) {
-            cost += cost_of(function, instr);
+            cost += cost_of(function, instr, transcendental);
         }
     }
     return any;
@@ -136,13 +137,19 @@ private:
     std::vector<Open> open_;
 };
 
-}  // namespace
-
-bool flatten_ifs(Function& function) {
+bool flatten(Function& function, uint32_t transcendental) {
     std::vector<bool> chosen(function.instrs.size());
-    if (!choose(function, chosen)) return false;
+    if (!choose(function, transcendental, chosen)) return false;
     function = Flattener(function).run(chosen);
     return true;
+}
+
+}  // namespace
+
+bool flatten_ifs(Function& function) { return flatten(function, 12); }
+
+void flatten_ifs_for_gpu(Function& function) {
+    if (flatten(function, 2)) simplify(function);
 }
 
 }  // namespace tepui::passes

@@ -28,7 +28,11 @@ void fold_bounds(ir::Function& function, std::span<const uint32_t, 3> workgroup_
 //     any other compound opcode   as lower_alu does
 //
 // flesser and fgreater become fmin and fmax, unless they are exact. Dividing an integer by zero gives any number.
-// Sums of products that are not exact are regrouped into multiply-adds.
-void lower_for_gpu(ir::Function& function, std::span<const ir::Op> native);
+// Sums of products that are not exact are regrouped into multiply-adds. With `free_uniforms`, a multiply-add
+// can read two uniforms, and what is computed from uniforms alone costs nothing.
+void lower_for_gpu(ir::Function& function, std::span<const ir::Op> native, bool free_uniforms = false);
+
+// Turns into selects the branches that optimize() kept for their transcendentals, which are one instruction here.
+void flatten_ifs_for_gpu(ir::Function& function);
 
 }  // namespace tepui::passes

@@ -142,8 +142,8 @@ private:
 
 }  // namespace
 
-void lower_for_gpu(Function& function, std::span<const Op> native) {
-    regroup_floats(function);
+void lower_for_gpu(Function& function, std::span<const Op> native, bool free_uniforms) {
+    regroup_floats(function, free_uniforms);
     rewrite(function, [&](Builder& builder, Rewriter& rewriter, const Instr& instr) {
         if (!info(instr.op).is(OpInfo::alu)) return;
         const Value result = Expander(builder, native).expand(instr.op, rewriter.operands());

@@ -27,8 +27,12 @@ constexpr double largest_start = 256;
 // Patterns are matched in the source, where uses can be counted.
 class Regrouper {
 public:
-    Regrouper(const Function& source, Builder& builder)
-        : source_(source), b_(builder), new_(source, builder), uses_(source.values.size()) {
+    Regrouper(const Function& source, Builder& builder, bool free_uniforms)
+        : source_(source),
+          b_(builder),
+          new_(source, builder),
+          uses_(source.values.size()),
+          free_uniforms_(free_uniforms) {
         for (const Value operand : source.operand_pool) ++uses_[index(operand)];
         for (const Instr& instr : source.instrs)
             for_each_factoring(instr, [&](Value, Value a, Value b) { ++factors_[std::minmax(a, b)]; });
@@ -67,7 +71,8 @@ private:
         return bits ? std::optional(float_value(*bits, source_.width(value))) : std::nullopt;
     }
 
-    bool is_uniform_load(Value value) const {
+    bool is_costly_uniform(Value value) const {
+        if (free_uniforms_) return false;
         return source_.definition(value).op == Op::load_constant || source_.definition(value).op == Op::load_uniform;
     }
 
@@ -82,7 +87,8 @@ private:
                 // Beside a large start, the difference would lose the end.
                 if (std::abs(number(x).value_or(0)) > largest_start) continue;
                 // One instruction may not be able to read both.
-                if ((is_uniform_load(x) || number(x)) && (is_uniform_load(y) || number(y)) && !(number(x) && number(y)))
+                if ((is_costly_uniform(x) || number(x)) && (is_costly_uniform(y) || number(y)) &&
+                    !(number(x) && number(y)))
                     continue;
                 const Value span = b_.alu(Op::fsub, {new_[y], new_[x]});
                 return b_.alu(Op::fadd, {new_[x], b_.alu(Op::fmul, {span, new_[t]})});
@@ -113,7 +119,7 @@ private:
             std::vector<Term> products;
             // A product is fused as it stands. A constant is often a tiny one, that is to keep the sum from zero.
             if (!operands_of_sole(addend.value, Op::fmul).empty() || number(addend.value) ||
-                is_uniform_load(addend.value) || !find_products(rest, products) || products.size() < 2)
+                is_costly_uniform(addend.value) || !find_products(rest, products) || products.size() < 2)
                 continue;
             Value total = addend.negated ? b_.alu(Op::fneg, {new_[addend.value]}) : new_[addend.value];
             for (auto term = products.rbegin(); term != products.rend(); ++term)
@@ -178,15 +184,16 @@ private:
     Builder& b_;
     Rewriter new_;
     std::vector<uint32_t> uses_;
+    bool free_uniforms_;
     std::map<std::pair<Value, Value>, uint32_t> factors_;  // how many products have these two
 };
 
 }  // namespace
 
-void regroup_floats(Function& function) {
+void regroup_floats(Function& function, bool free_uniforms) {
     const Function source = std::exchange(function, {});
     Builder builder(function);
-    Regrouper(source, builder).run();
+    Regrouper(source, builder, free_uniforms).run();
 }
 
 }  // namespace tepui::passes

@@ -20,7 +20,7 @@ bool hoist_invariants(ir::Function& function);
 bool sink_into_branches(ir::Function& function);
 
 // The first step of lower_for_gpu.
-void regroup_floats(ir::Function& function);
+void regroup_floats(ir::Function& function, bool free_uniforms);
 
 // What lower_alu makes of one instruction.
 ir::Value expand_compound(ir::Builder& builder, ir::Op op, std::span<const ir::Value> operands);

@@ -78,11 +78,6 @@ struct Outstanding {
     }
 };
 
-bool completes_by_sy(const isa::OpcodeInfo& row) {
-    return row.category == Category::texture || row.form == Form::load_private || row.form == Form::load_uniform ||
-           row.form == Form::load_image || row.form == Form::atomic_image;
-}
-
 // Calls visit(span) for what the instruction writes.
 template <class Visit>
 void for_each_written(const Instruction& instruction, const Visit& visit) {
@@ -191,7 +186,7 @@ private:
             // Mesa does not count on a branch to fill a slot.
             if (row.form == Form::kill) pass(1);
         } else {
-            const bool by_sy = completes_by_sy(row);
+            const bool by_sy = completes_by_sy(row.form);
             for_each_written(instruction, [&](const Span& cells) {
                 cells.add_to(by_sy ? state_.written_until_sy : state_.written_until_ss);
             });
