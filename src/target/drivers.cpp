@@ -1,6 +1,7 @@
 // The driver table.
 #include "egl/driver.h"
 #include "gallium/drivers/cpu/cpu.h"
+#include "gallium/drivers/freedreno/freedreno.h"
 #include "gallium/drivers/radeonsi/radeonsi.h"
 
 namespace tepui::egl {
@@ -10,6 +11,9 @@ std::span<const Driver> driver_table() {
         {.name = "cpu", .software = true, .create_device = cpu::create_device, .describe = cpu::describe},
 #ifdef TEPUI_WITH_RADEONSI
         {.name = "radeonsi", .create_device = radeonsi::create_device, .describe = radeonsi::describe},
+#endif
+#ifdef TEPUI_WITH_FREEDRENO
+        {.name = "freedreno", .create_device = freedreno::create_device, .describe = freedreno::describe},
 #endif
     };
     return drivers;

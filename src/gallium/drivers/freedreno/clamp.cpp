@@ -1,5 +1,7 @@
 #include "gallium/drivers/freedreno/clamp.h"
 
+#include <utility>
+
 #include "compiler/ir/expression.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/ir/texture.h"

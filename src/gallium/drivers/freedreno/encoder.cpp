@@ -88,7 +88,7 @@ Writer& Encoder::begin_dispatch(size_t extra) {
 }
 
 void Encoder::stamped_event(Writer& out, Event event) const {
-    out.emit(CpEventWrite{.event = event, .timestamp = true, .address = control_->address});
+    out.emit(CpEventWrite{.event = event, .address = control_->address});
 }
 
 // The CCU must be flushed before it is invalidated. The last wait holds back the command processor's prefetching half,

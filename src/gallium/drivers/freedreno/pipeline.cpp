@@ -118,7 +118,7 @@ void emit_outputs(Writer& out, const OutputRegisters& registers, const ir3::Vert
         out.set_as(reg, VpcVsClipCullCntl{last.clip_distances, last.clip_locations[0], last.clip_locations[1]});
     out.set_as(registers.layer, GrasSuVsSivCntl{.writes_layer = layer != no_location});
     for (const uint32_t reg : {registers.vpc_layer, registers.vpc_layer_again})
-        out.set_as(reg, VpcVsSivCntl{layer, no_location});
+        out.set_as(reg, VpcVsSivCntl{layer, no_location, no_location});
 }
 
 void emit_geometry(Writer& out, const Binary& binary, const ir::Shader& shader, uint32_t vertex_words) {
