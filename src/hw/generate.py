@@ -29,13 +29,18 @@ class Field:
     low: int
     bits: int
     shift: int
-    type: str  # an enum's name, "int", "float", or nothing
+    type: str  # an enum's name, "int", "float", "upper_first", or nothing
 
     def cpp_type(self) -> str:
         width = 64 if self.bits + self.shift > 32 else 32
-        if self.type:
+        if self.type and self.type != "upper_first":
             return f"int{width}_t" if self.type == "int" else self.type
         return "bool" if self.bits + self.shift == 1 else f"uint{width}_t"
+
+    def parts(self) -> list["Field"]:
+        if self.type != "upper_first":
+            return [self]
+        return [Field(f"{self.name}_upper", self.low, 32, 0, ""), Field(self.name, self.low + 32, 32, 0, "")]
 
     def mask(self) -> int:
         return ((1 << self.bits) - 1) << self.low
@@ -145,6 +150,8 @@ def struct(layout: Layout) -> Iterator[str]:
     for field in layout.fields:
         value = identifier(field.name)
         bits = f"__builtin_bit_cast(uint32_t, {value})" if field.type == "float" else f"static_cast<uint64_t>({value})"
+        if field.type == "upper_first":
+            bits = f"({value} << 32 | {value} >> 32)"
         yield f"        put_bits({pointer}, {field.low}, {field.bits}, {bits} >> {field.shift});"
     yield "        return packed;\n    }"
 
@@ -153,6 +160,8 @@ def struct(layout: Layout) -> Iterator[str]:
         bits = f"get_{'signed_' * (field.type == 'int')}bits(packed, {field.low}, {field.bits}) << {field.shift}"
         if field.type == "float":
             yield f"            __builtin_bit_cast(float, static_cast<uint32_t>({bits})),"
+        elif field.type == "upper_first":
+            yield f"            uint64_t{{packed[{field.low // 32}]}} << 32 | packed[{field.low // 32 + 1}],"
         else:
             yield f"            static_cast<{field.cpp_type()}>({bits.removesuffix(' << 0')}),"
     yield "        };\n    }"
@@ -177,7 +186,7 @@ def source(namespace: str, enums: Enums, layouts: list[Layout]) -> Iterator[str]
         yield f"[[maybe_unused]] constexpr Enumerator names_{name}[] = {{{rows}}};"
     for layout in filter(lambda layout: layout.fields, layouts):
         yield f"constexpr Field fields_{layout.name}[] = {{"
-        for field in layout.fields:
+        for field in (part for whole in layout.fields for part in whole.parts()):
             kind = {"int": "signed_number", "float": "float_number"}.get(field.type, "number")
             names = f"names_{field.type}" if field.type in enums else "{}"
             yield f'    {{"{field.name}", {field.low}, {field.bits}, {field.shift}, Field::{kind}, {names}}},'

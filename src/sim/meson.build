@@ -34,3 +34,4 @@ sim_install_dir = get_option('libdir') / 'tepui'
 simulators = []
 subdir('adreno')
 subdir('amd')
+subdir('nvidia')

@@ -7,4 +7,15 @@ hw_nvidia_isa_dep = declare_dependency(
     'operands.cpp',
   ]))
 
-hw_nvidia_dep = declare_dependency(dependencies: [hw_dep, hw_nvidia_isa_dep])
+nvidia_methods = custom_target(
+  input: ['enums.table', 'methods.table', 'descriptors.table'],
+  output: ['methods.h', 'methods.cpp'],
+  command: generate_registers + ['tepui::hw::nvidia::classes', '@OUTPUT@', '@INPUT@'])
+
+hw_nvidia_deps = [hw_dep, hw_nvidia_isa_dep]
+hw_nvidia_dep = declare_dependency(
+  dependencies: hw_nvidia_deps,
+  sources: nvidia_methods[0],
+  link_with: static_library('hw_nvidia', dependencies: hw_nvidia_deps, sources: [
+    nvidia_methods,
+  ]))

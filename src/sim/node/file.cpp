@@ -31,7 +31,7 @@ void copy_string(std::string_view text, char* to, __kernel_size_t& length) {
 int get_version(const Identity& identity, drm_version& version) {
     version.version_major = identity.major;
     version.version_minor = identity.minor;
-    version.version_patchlevel = 0;
+    version.version_patchlevel = identity.patch;
     copy_string(identity.driver, version.name, version.name_len);
     copy_string("0", version.date, version.date_len);
     copy_string(identity.description, version.desc, version.desc_len);

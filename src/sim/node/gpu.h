@@ -15,6 +15,7 @@ struct Identity {
     uint16_t pci_vendor = 0, pci_device = 0;
     uint8_t pci_revision = 0;
     const char* compatible = nullptr;  // from the device tree: a platform device has this instead
+    int patch = 0;                     // the third part of the version
 };
 
 // The argument of an ioctl, as a kernel sees it: a copy, with zeros behind the client's bytes.

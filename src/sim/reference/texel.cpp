@@ -1,6 +1,7 @@
 #include "sim/reference/texel.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -57,6 +58,17 @@ uint32_t to_shared_exponent(const Texel& texel) {
 void copy_texel(void* to, const void* from, unsigned bytes) {
     bytes == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, bytes);
 }
+
+// Most texels are of this format, which has a short way.
+bool is_four_bytes_unorm(const TexelFormat& format) {
+    return std::bit_cast<uint32_t>(format.bits) == 0x08080808 && format.number == Number::unorm;
+}
+
+constexpr auto unorm_bytes = [] {
+    std::array<uint32_t, 256> values{};
+    for (unsigned i = 0; i < 256; ++i) values[i] = std::bit_cast<uint32_t>(static_cast<float>(i / 255.0));
+    return values;
+}();
 
 Number number_of(const TexelFormat& format, unsigned channel) {
     return format.number == Number::srgb && channel == format.alpha ? Number::unorm : format.number;
@@ -132,6 +144,8 @@ uint32_t encode_channel(Number number, unsigned bits, uint32_t value) {
 }
 
 Texel decode(const TexelFormat& format, const std::byte* data, unsigned x, unsigned y) {
+    const auto unorm = [&](unsigned i) { return unorm_bytes[static_cast<uint8_t>(data[i])]; };
+    if (is_four_bytes_unorm(format)) return {unorm(0), unorm(1), unorm(2), unorm(3)};
     Texel texel{0, 0, 0, format.is_integer() ? 1 : as_bits(1)};
     if (format.is_compressed()) {
         const auto color = decode_block(format.packing, format.number == Number::snorm, data, x, y);
@@ -157,6 +171,11 @@ Texel decode(const TexelFormat& format, const std::byte* data, unsigned x, unsig
 }
 
 void encode(const TexelFormat& format, const Texel& texel, std::byte* data, unsigned mask) {
+    if (is_four_bytes_unorm(format)) {
+        for (const unsigned i : SetBits(mask & 0xf))
+            data[i] = static_cast<std::byte>(round_into(as_float(texel[i]) * 255.0, 0, 255));
+        return;
+    }
     const unsigned bytes = format.bytes();
     std::array<uint32_t, 4> words{};
     if (mask != 0xf) std::memcpy(words.data(), data, bytes);

@@ -1,5 +1,7 @@
 #include "sim/nvidia/shader/execution.h"
 
+#include <utility>
+
 #include "sim/node/fault.h"
 
 namespace tepui::sim::nvidia {

@@ -41,6 +41,7 @@ struct Token {
 
 struct WarpState {
     std::array<Register, isa::rz + 1> registers;
+    unsigned register_count = 0;
     std::array<Predicate, isa::pt + 1> predicates;
     LaneMask carry = 0, zero = 0, sign = 0, flags_defined = 0;
     std::vector<Register> local;  // by word

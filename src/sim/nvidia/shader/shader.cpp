@@ -1,6 +1,7 @@
 #include "sim/nvidia/shader/shader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/node/fault.h"
 #include "sim/nvidia/shader/execution.h"
@@ -51,7 +52,9 @@ Warp::Warp(Warp&&) noexcept = default;
 Warp::~Warp() = default;
 
 const Lanes& Warp::get(unsigned reg) const { return state_->registers.at(reg).lanes; }
-LaneMask Warp::defined(unsigned reg) const { return state_->registers.at(reg).defined; }
+LaneMask Warp::defined(unsigned reg) const {
+    return reg < state_->register_count ? state_->registers.at(reg).defined : 0;
+}
 LaneMask Warp::survivors() const { return state_->launch.lanes & ~state_->helpers; }
 
 Shader::Shader(ShaderMemory& memory, Textures& textures, const ShaderState& state)
@@ -68,7 +71,7 @@ void Shader::start(Warp& warp, const Launch& launch) {
     Register unwritten{};
     unwritten.lanes.fill(poison);
     std::fill_n(to.registers.begin(), std::min<unsigned>(state.registers, isa::rz), unwritten);
-    for (unsigned reg = state.registers; reg < isa::rz; ++reg) to.registers[reg].defined = 0;
+    to.register_count = state.registers;
     to.registers[isa::rz] = {{}, all_lanes};
     to.predicates = {};
     to.predicates[isa::pt] = {all_lanes, all_lanes};
