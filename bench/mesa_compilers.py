@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 Figures = dict[str, int]  # by the names of `tepui compile --stats`
+DEBUG_OUTPUT = "BENCH_DEBUG_OUTPUT"  # a variable for a peer that reports only through KHR_debug
 
 
 class Peer(NamedTuple):
@@ -41,6 +42,14 @@ def read_freedreno(report: str) -> dict[str, Figures]:
     return shaders
 
 
+def read_nouveau(report: str) -> dict[str, Figures]:
+    stages = {"0": "vertex", "3": "geometry", "4": "fragment"}
+    return {stages[stage]: {"instructions": int(instructions), "bytes": int(size), "registers": int(registers),
+                            "local": int(local)}
+            for stage, local, registers, instructions, size in re.findall(
+                r"type: (\d), local: (\d+), shared: \d+, gpr: (\d+), inst: (\d+), bytes: (\d+)", report)}
+
+
 # With `mono`, radeonsi compiles whole shaders at a draw, as tepui does, and not parts that need prologs and epilogs.
 # It must not inline uniforms, which are all zero here and would leave it little to compile.
 PEERS = {
@@ -51,4 +60,6 @@ PEERS = {
     "a630": Peer("FD630",
                  {"LD_PRELOAD": "libfreedreno_noop_drm_shim.so", "FD_GPU_ID": "630", "MESA_LOADER_DRIVER_OVERRIDE": "msm"},
                  {"IR3_SHADER_DEBUG": "disasm"}, read_freedreno),
+    "gm107": Peer("NV117", {"LD_PRELOAD": "libnouveau_noop_drm_shim.so", "NOUVEAU_CHIPSET": "117"},
+                  {DEBUG_OUTPUT: "1"}, read_nouveau),
 }

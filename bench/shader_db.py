@@ -8,6 +8,7 @@ from typing import Any
 STAGES = {"vertex": 0x8B31, "geometry": 0x8DD9, "fragment": 0x8B30}
 EGL_PLATFORM_SURFACELESS, EGL_OPENGL_API, GL_RENDERER, GL_LINK_STATUS = 0x31DD, 0x30A2, 0x1F01, 0x8B82
 GL_FRAMEBUFFER, GL_RENDERBUFFER, GL_COLOR_ATTACHMENT0, GL_RGBA8 = 0x8D40, 0x8D41, 0x8CE0, 0x8058
+GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS = 0x92E0, 0x8242
 GL_STATIC_DRAW, GL_FLOAT, GL_TRIANGLES, GL_ACTIVE_UNIFORMS, GL_PROGRAM_OUTPUT = 0x88E4, 0x1406, 4, 0x8B86, 0x92E4
 SAMPLER_TYPES = {*range(0x8B5D, 0x8B65), *range(0x8DC0, 0x8DC6), *range(0x8DC9, 0x8DD9), *range(0x9108, 0x910E)}
 GL_ARRAY_BUFFER, GL_DEPTH_COMPONENT16, GL_DEPTH_ATTACHMENT, GL_DEPTH_TEST = 0x8892, 0x81A5, 0x8D00, 0x0B71
@@ -40,6 +41,17 @@ def open_context() -> Any:
     gl = ctypes.CDLL("libOpenGL.so.0")
     gl.glGetString.restype = ctypes.c_char_p
     return gl
+
+
+@ctypes.CFUNCTYPE(None, *4 * [ctypes.c_uint], ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p)
+def print_message(*arguments: Any) -> None:
+    print(arguments[5].decode(errors="replace"), file=sys.stderr, flush=True)
+
+
+def print_debug_output(gl: Any) -> None:
+    gl.glDebugMessageCallback(print_message, None)
+    gl.glEnable(GL_DEBUG_OUTPUT)
+    gl.glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS)
 
 
 def link(gl: Any, shaders: list[tuple[int, bytes]]) -> int:

@@ -11,8 +11,8 @@ struct Row {
 };
 
 constexpr Row rows[] = {
-    {"renoir", &aco_backend}, {"a320", &ir3_backend}, {"a420", &ir3_backend},
-    {"a530", &ir3_backend},   {"a630", &ir3_backend},
+    {"renoir", &aco_backend}, {"a320", &ir3_backend},   {"a420", &ir3_backend},   {"a530", &ir3_backend},
+    {"a630", &ir3_backend},   {"gm107", &nv50_backend}, {"gm20b", &nv50_backend},
 };
 
 }  // namespace

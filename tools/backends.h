@@ -38,7 +38,7 @@ struct Backend {
     std::string (*disassemble)(std::string_view chip, const Code& whole_words);
 };
 
-extern const Backend aco_backend, ir3_backend;
+extern const Backend aco_backend, ir3_backend, nv50_backend;
 
 std::vector<std::string> compiler_chips();
 // Of one of those.

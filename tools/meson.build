@@ -1,8 +1,9 @@
-tool_deps = [util_dep, glsl_dep, link_dep, aco_dep, ir3_dep, capture_dep, adreno_decoder_dep, amd_decoder_dep, egl_headers_dep, dependency('egl')]
+tool_deps = [util_dep, glsl_dep, link_dep, aco_dep, ir3_dep, nv50_dep, capture_dep, adreno_decoder_dep, amd_decoder_dep, egl_headers_dep, dependency('egl')]
 tool_sources = files(
   'assemble.cpp',
   'backend_aco.cpp',
   'backend_ir3.cpp',
+  'backend_nv50.cpp',
   'backends.cpp',
   'compile.cpp',
   'decode.cpp',

@@ -13,7 +13,7 @@ HERE = Path(__file__).resolve().parent
 TEPUI = Path(sys.argv[1]).resolve() / "tools/tepui"
 SAMPLES = [HERE / "pipeline.shader_test", HERE / "memory.comp"]
 CORPUS = sys.argv[2:] or SAMPLES
-CHIPS = ["renoir", "a630"]
+CHIPS = ["renoir", "a630", "gm107"]
 
 
 def tepui(*arguments, status=0):

@@ -1,5 +1,6 @@
 // Runs the allocated program on symbols: each byte of each file holds a byte of some value, or nothing that is known.
-// Where paths join, only what they agree on is left.
+// Where paths join, only what they agree on is left. A copy has the symbols of its source, so the two may share a
+// register.
 #include <fmt/core.h>
 
 #include "compiler/machine/graph.h"
@@ -18,6 +19,7 @@ public:
     }
 
     Result<void> run() {
+        name_bytes();
         TRY(for_each_instr([&](uint32_t, const Instr& instr) { return check_constraints(instr); }));
         for (bool changed = true; std::exchange(changed, false);) {
             for (uint32_t b = 0; b < program_.blocks.size(); ++b) {
@@ -37,9 +39,28 @@ public:
     }
 
 private:
-    using State = std::vector<uint64_t>;
+    using State = std::vector<uint32_t>;
 
-    static uint64_t symbol(uint32_t id, unsigned byte) { return id == 0 ? 0 : uint64_t{id} << 8 | byte; }
+    uint32_t symbol(uint32_t id, unsigned byte) const { return id == 0 ? 0 : symbols_[first_symbol_[id] + byte]; }
+
+    void name_bytes() {
+        for (const Type type : program_.types) {
+            first_symbol_.push_back(symbols_.size());
+            for (unsigned byte = 0; byte < type.bytes; ++byte)
+                symbols_.push_back(static_cast<uint32_t>(symbols_.size() + 1));
+        }
+        const auto inherit = [&](const Copied& part) {
+            if (!part.def.is_value() || !part.operand.is_value() || part.def.id == part.operand.id ||
+                program_.file_of(part.def.type) != program_.file_of(part.operand.type))
+                return;
+            std::copy_n(&symbols_[first_symbol_[part.operand.id] + part.operand_byte], part.bytes,
+                        &symbols_[first_symbol_[part.def.id] + part.def_byte]);
+        };
+        for (const Block& block : program_.blocks) {
+            for (const Instr* instr : block.instrs) for_each_copied(*instr, inherit);
+        }
+    }
+
     size_t place(Type type, Reg reg) const { return start_[program_.file_of(type)] + reg; }
 
     template <class Check>
@@ -54,6 +75,11 @@ private:
     }
 
     static bool is_dropped(const Instr& instr, const Def& def) { return instr.op == pseudo::split && def.unused; }
+
+    // Two copies of one value, in one place.
+    bool are_twins(const Def& a, const Def& b) const {
+        return a.type == b.type && a.reg == b.reg && a.type.bytes <= 4 && symbol(a.id, 0) == symbol(b.id, 0);
+    }
 
     unsigned bytes_written(const Instr& instr, unsigned index) const {
         return std::max(instr.defs[index].type.bytes, access_of(target_, instr, true, index).bytes);
@@ -89,7 +115,8 @@ private:
                        place(def.type, def.reg) < place(type, reg) + type.bytes;
             };
             for (const Def& other : instr.defs) {
-                if (&other != &def && !is_dropped(instr, other) && overlaps(other.type, other.reg))
+                if (&other != &def && !is_dropped(instr, other) && overlaps(other.type, other.reg) &&
+                    !are_twins(def, other))
                     return "two results overlap";
             }
             for (const Operand& operand : instr.operands) {
@@ -147,6 +174,8 @@ private:
     const Target& target_;
     const Pressure limit_;
     std::array<size_t, max_files + 1> start_{};  // of each file in a state
+    std::vector<size_t> first_symbol_;           // by value
+    std::vector<uint32_t> symbols_;
     State state_;
     std::vector<State> at_exit_;  // empty until the block has been run
 };

@@ -22,6 +22,28 @@ bool is_linear_file(const Target& target, unsigned file);
 // Where an operand or result may start, and how much a result overwrites.
 Access access_of(const Target& target, const Instr& instr, bool is_def, unsigned index);
 
+// Bytes that a parallel_copy, collect or split takes from an operand to a result.
+struct Copied {
+    const Def& def;
+    const Operand& operand;
+    unsigned def_byte, operand_byte, bytes;
+};
+
+template <class Visit>
+void for_each_copied(const Instr& instr, const Visit& visit) {
+    unsigned byte = 0;
+    if (instr.op == pseudo::parallel_copy) {
+        for (size_t i = 0; i < instr.defs.size(); ++i)
+            visit(Copied{instr.defs[i], instr.operands[i], 0, 0, instr.defs[i].type.bytes});
+    } else if (instr.op == pseudo::collect) {
+        for (const Operand& part : instr.operands)
+            visit(Copied{instr.defs[0], part, std::exchange(byte, byte + part.type.bytes), 0, part.type.bytes});
+    } else if (instr.op == pseudo::split) {
+        for (const Def& part : instr.defs)
+            visit(Copied{part, instr.operands[0], 0, std::exchange(byte, byte + part.type.bytes), part.type.bytes});
+    }
+}
+
 // Leaves only phis that have several operands, all in the result's file. The others become copies, so that code for an
 // edge can always go at the end of its predecessor.
 void normalize_phis(Program& program);

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "compiler/machine/assembly_text.h"
 #include "hw/nvidia/disassemble.h"
 #include "hw/nvidia/encoding.h"
 #include "hw/nvidia/form.h"
@@ -252,12 +253,7 @@ private:
     uint32_t address_;
 };
 
-std::string quoted(Cursor at) {
-    if (at.at_end()) return "the end";
-    std::string text = "`";
-    for (const char c : at.rest.substr(0, 32)) text += c >= ' ' && c <= '~' ? c : '?';
-    return text + '`';
-}
+std::string quoted(Cursor at) { return at.at_end() ? "the end" : machine::quoted(at.rest); }
 
 std::optional<Opcode> opcode_named(std::string_view mnemonic) {
     for (unsigned i = 0; i < opcode_count; ++i) {
@@ -315,7 +311,8 @@ Result<Control> read_control(Cursor cursor) {
         if (!value || *value > most) return Failure{fmt::format("{} is a number from 0 to {}", name, most)};
         return static_cast<uint8_t>(*value);
     };
-    while (!cursor.at_end()) {
+    if (!cursor.eat("{")) return control;
+    while (!cursor.eat("}")) {
         if (cursor.eat("stall=")) {
             control.stall = TRY(number("stall", 15));
         } else if (cursor.eat("read=")) {
@@ -330,9 +327,10 @@ Result<Control> read_control(Cursor cursor) {
         } else if (cursor.eat_word("yield")) {
             control.yield = true;
         } else {
-            return Failure{"expected stall=, read=, write=, wait=, reuse= or yield, and found " + quoted(cursor)};
+            return Failure{"expected stall=, read=, write=, wait=, reuse=, yield or }, and found " + quoted(cursor)};
         }
     }
+    if (!cursor.at_end()) return Failure{"expected the end of the line, and found " + quoted(cursor)};
     return control;
 }
 
@@ -344,51 +342,32 @@ struct Statement {
 class Assembler {
 public:
     Result<std::vector<uint64_t>> run(std::string_view text) {
-        if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-            return Failure{"1: the text is UTF-16; save it as UTF-8"};
-        if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-        for (size_t line = 1; !text.empty(); ++line) {
-            const size_t length = std::min(text.find_first_of("\r\n"), text.size());
-            if (const Result<void> found = scan(line, text.substr(0, length)); !found) return at(line, found.error());
-            text.remove_prefix(std::min(length + (text.substr(length).starts_with("\r\n") ? 2 : 1), text.size()));
-        }
+        const std::string plain = TRY(machine::plain_assembly(text, assembly_signature, assembly_version));
+        TRY(machine::for_each_line(plain, [&](std::string_view line, size_t number) { return scan(number, line); }));
         CodeWriter writer;
         for (uint32_t i = 0; i < statements_.size(); ++i) {
             const Statement& statement = statements_[i];
             const Result<uint64_t> word = read_instruction(statement.instruction, labels_, address_of(i));
-            if (!word) return at(statement.line, word.error());
+            if (!word) return machine::at_line(statement.line, word.error().message);
             const Result<Control> control = read_control(statement.control);
-            if (!control) return at(statement.line, control.error());
+            if (!control) return machine::at_line(statement.line, control.error().message);
             writer.add(*word, *control);
         }
         return writer.finish();
     }
 
 private:
-    static Failure at(size_t line, const Failure& failure) { return {fmt::format("{}: {}", line, failure.message)}; }
-
     Result<void> scan(size_t line, std::string_view text) {
         Cursor cursor{text};
-        if (cursor.eat("/*")) {
-            const size_t end = cursor.rest.find("*/");
-            if (end == std::string_view::npos) return Failure{"a comment in /* */ must end on its line"};
-            cursor.rest.remove_prefix(end + 2);
-        }
-        cursor.rest = cursor.rest.substr(0, std::min(cursor.rest.find("//"), cursor.rest.find("/*")));
-        if (cursor.eat_word(".version")) {
-            if (cursor.magnitude() != text_version || !cursor.at_end())
-                return Failure{fmt::format("this release reads version {} of the text", text_version)};
-        }
         Cursor ahead = cursor;
         if (const std::string_view label = ahead.name(); !label.empty() && ahead.eat(":")) {
             if (!labels_.emplace(label, address_of(static_cast<uint32_t>(statements_.size()))).second)
-                return Failure{fmt::format("the label {} is defined twice", quoted({label}))};
+                return machine::at_line(line, fmt::format("the label {} is defined twice", quoted({label})));
             cursor = ahead;
         }
         if (cursor.at_end()) return {};
-        const size_t end = std::min(cursor.rest.find(';'), cursor.rest.size());
-        statements_.push_back(
-            {line, {cursor.rest.substr(0, end)}, {cursor.rest.substr(std::min(end + 1, cursor.rest.size()))}});
+        const size_t end = std::min(cursor.rest.find('{'), cursor.rest.size());
+        statements_.push_back({line, {cursor.rest.substr(0, end)}, {cursor.rest.substr(end)}});
         return {};
     }
 

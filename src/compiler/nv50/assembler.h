@@ -1,4 +1,4 @@
-// Assembly text to SM50 code. docs/nouveau.md describes the text.
+// Assembly text to SM50 code. README.md describes the text.
 #pragma once
 
 #include <cstdint>

@@ -96,6 +96,7 @@ struct Statistics {
     uint32_t cycles = 0;                        // the sum of the stall counts
     uint32_t warps = 0;                         // that fit one multiprocessor, of 64, by registers
     uint32_t spills = 0;                        // words
+    uint32_t spilled_parts = 0;                 // values that were spilled as parts of compound ones
 };
 
 struct FragmentInfo {

@@ -4,12 +4,23 @@
 #include <bitset>
 #include <span>
 
-#include "compiler/ir/function.h"
-#include "compiler/ir/stage.h"
+#include "compiler/ir/program.h"
 
 namespace tepui::passes {
 
 using Slots = std::bitset<ir::slot::count>;
+
+// Four bits for each four slots.
+inline std::array<uint8_t, ir::slot::count / 4> masks_of(const Slots& slots) {
+    std::array<uint8_t, ir::slot::count / 4> masks{};
+    for (uint32_t i = 0; i < ir::slot::count; ++i) masks[i / 4] |= slots[i] << i % 4;
+    return masks;
+}
+
+// Makes a geometry shader store the number of each vertex in this slot, and then all its `wanted` outputs, just before
+// it emits the vertex. Those past Shader::max_vertices are dropped.
+constexpr uint32_t vertex_number_slot = ir::slot::count;
+ir::Function store_outputs_at_emit(const ir::Shader& shader, const Slots& wanted);
 
 // Drops the outputs that are not `wanted`, and leaves only locals of words that are written before they are read and
 // never indexed past their end.

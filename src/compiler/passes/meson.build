@@ -21,6 +21,7 @@ passes_dep = declare_dependency(
     'reassociate.cpp',
     'regroup_floats.cpp',
     'sink.cpp',
+    'store_at_emit.cpp',
     'transcendental.cpp',
     'unroll_loops.cpp',
     'unwrap_loops.cpp',

@@ -38,4 +38,7 @@ struct Usage {
 
 Usage gather_usage(const ir::Function& function);
 
+// Whether a fragment shader itself asks to run for each sample.
+bool runs_per_sample(const ir::Shader& shader, const Usage& usage);
+
 }  // namespace tepui::passes

@@ -44,4 +44,12 @@ Usage gather_usage(const Function& function) {
     return usage;
 }
 
+bool runs_per_sample(const ir::Shader& shader, const Usage& usage) {
+    for (size_t slot = 0; slot < usage.inputs.size(); ++slot) {
+        if (usage.inputs[slot] && shader.inputs[slot].sampling == ir::Sampling::sample) return true;
+    }
+    return shader.per_sample || usage.reads(ir::SystemValue::sample_id) || usage.reads(ir::SystemValue::sample_x) ||
+           usage.reads(ir::SystemValue::sample_y);
+}
+
 }  // namespace tepui::passes

@@ -1,6 +1,6 @@
-// Words to text, in the syntax of NVIDIA's nvdisasm. What the control word says follows the semicolon:
+// Words to text, in the syntax of NVIDIA's nvdisasm. What the control word says follows in braces:
 //
-//     /*0028*/  @!P0 LDG.E R0, [R2+0x10] ;  wait=0,1 read=2 write=3 stall=2
+//     /*0028*/  @!P0 LDG.E R0, [R2+0x10]  {wait=0,1 read=2 write=3 stall=2}
 #pragma once
 
 #include <span>
@@ -10,7 +10,9 @@
 
 namespace tepui::hw::nvidia {
 
-constexpr unsigned text_version = 1;
+// A listing begins with a comment of these two.
+constexpr std::string_view assembly_signature = "tepui sm50 assembly ";
+constexpr unsigned assembly_version = 1;
 
 // One instruction, without its control. A word that does not decode is `.word 0x...`.
 std::string disassemble(uint64_t word, uint32_t address);

@@ -115,11 +115,7 @@ private:
         const passes::Usage usage = passes::gather_usage(function);
         info_.discards = usage.discards;
         info_.writes_memory = usage.writes_memory;
-        info_.per_sample = key_.per_sample || shader_.per_sample || usage.reads(SystemValue::sample_id) ||
-                           usage.reads(SystemValue::sample_x) || usage.reads(SystemValue::sample_y);
-        for (size_t slot = 0; slot < usage.inputs.size(); ++slot)
-            info_.per_sample |= usage.inputs[slot] && shader_.inputs[slot].sampling == ir::Sampling::sample;
-        info_.per_sample &= key_.multisample;
+        info_.per_sample = key_.multisample && (key_.per_sample || passes::runs_per_sample(shader_, usage));
         interpolates_ = usage.inputs.any() || usage.reads(SystemValue::point_s) || usage.reads(SystemValue::point_t);
 
         uint32_t& enabled = info_.input_enable;
