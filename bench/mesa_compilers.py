@@ -58,8 +58,9 @@ PEERS = {
                     "radeonsi_inline_uniforms": "false"},
                    {"AMD_DEBUG": "mono,useaco,vs,gs,ps,asm,stats"}, read_radeonsi),
     "a630": Peer("FD630",
-                 {"LD_PRELOAD": "libfreedreno_noop_drm_shim.so", "FD_GPU_ID": "630", "MESA_LOADER_DRIVER_OVERRIDE": "msm"},
-                 {"IR3_SHADER_DEBUG": "disasm"}, read_freedreno),
+                 {"LD_PRELOAD": "libfreedreno_noop_drm_shim.so", "FD_GPU_ID": "630",
+                  "MESA_LOADER_DRIVER_OVERRIDE": "msm"},
+                 {"IR3_SHADER_DEBUG": "disasm", "FD_MESA_DEBUG": "serialc"}, read_freedreno),
     "gm107": Peer("NV117", {"LD_PRELOAD": "libnouveau_noop_drm_shim.so", "NOUVEAU_CHIPSET": "117"},
                   {DEBUG_OUTPUT: "1"}, read_nouveau),
 }
