@@ -45,8 +45,13 @@ void SharedImage::update(pipe::Context& context, pipe::Texture& texture) {
         context.map(texture, 0, {.width = desc_.width, .height = desc_.height}, {pipe::Access::read});
     if (from.data != to.data) {
         const size_t row_size = size_t{desc_.width} * format_info(desc_.format).bytes;
-        for (ptrdiff_t y = 0; y < desc_.height; ++y)
-            std::memcpy(to.data + y * to.row_stride, from.data + y * from.row_stride, row_size);
+        // Some compositors take the padding for alpha, and a GPU leaves anything there.
+        const bool padded = linear_twin(desc_.format) == Format::bgrx8_unorm;
+        for (ptrdiff_t y = 0; y < desc_.height; ++y) {
+            std::byte* const row = to.data + y * to.row_stride;
+            std::memcpy(row, from.data + y * from.row_stride, row_size);
+            for (size_t i = 3; padded && i < row_size; i += 4) row[i] = std::byte{0xff};
+        }
     }
     context.unmap(texture);
 }

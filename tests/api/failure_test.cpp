@@ -2,8 +2,8 @@
 #include <dirent.h>
 
 #include <atomic>
+#include <bitset>
 #include <cstdlib>
-#include <set>
 
 #include "fixture.h"
 #include "kernel_spy.h"
@@ -121,8 +121,9 @@ protected:
         ASSERT_EQ(run_with({}), Outcome::rendered);
         ioctls = spy.ioctls;
         descriptors_ = open_descriptors();
-        allocations_ = live_allocations;
+        count_allocations();
     }
+    void count_allocations() { allocations_ = live_allocations; }
     void TearDown() override {
         eglTerminate(uninitialized_display());
         EXPECT_EQ(spy.buffers, 0);
@@ -141,13 +142,17 @@ private:
 #define EXPECT_LOGGED(text) EXPECT_PRED_FORMAT2(testing::IsSubstring, text, testing::internal::GetCapturedStderr())
 
 TEST_F(Failure, AnyIoctlMayFail) {
-    std::set<Outcome> seen;
-    for (int i = 0; i < ioctls; ++i) {
-        SCOPED_TRACE(i);
-        seen.insert(run_with({.failing_ioctl = i}));
+    std::bitset<8> seen;
+    // The simulator's own tables may grow in the first round. A leak grows in both.
+    for (int round = 0; round < 2; ++round) {
+        if (round > 0 && run_with({}) == Outcome::rendered) count_allocations();
+        for (int i = 0; i < ioctls; ++i) {
+            SCOPED_TRACE(i);
+            seen.set(static_cast<size_t>(run_with({.failing_ioctl = i})));
+        }
     }
-    EXPECT_TRUE(seen.contains(Outcome::not_initialized));
-    EXPECT_TRUE(seen.contains(Outcome::lost));
+    EXPECT_TRUE(seen[static_cast<size_t>(Outcome::not_initialized)]);
+    EXPECT_TRUE(seen[static_cast<size_t>(Outcome::lost)]);
 }
 
 TEST_F(Failure, MemoryMayEndAtAnyBuffer) {

@@ -24,9 +24,10 @@ constexpr KernelDriver kernel_drivers[] = {
      "Navi GPU 1002:731f"},
 };
 
-// An errno, or zero to let the ioctl through. Closing a buffer cannot fail in a kernel.
+// An errno, or zero to let the ioctl through. A kernel always closes a buffer and tells its version, and
+// libdrm_amdgpu crashes if it does not.
 int injected_error(unsigned number) {
-    if (number == _IOC_NR(DRM_IOCTL_GEM_CLOSE)) return 0;
+    if (number == _IOC_NR(DRM_IOCTL_GEM_CLOSE) || number == _IOC_NR(DRM_IOCTL_VERSION)) return 0;
     if (spy.ioctls++ == spy.failing_ioctl) return EIO;
     if (number == kernel_driver().create_buffer && spy.buffers >= spy.buffer_limit) return ENOMEM;
     return number == kernel_driver().submit && spy.refuses_submissions ? EINVAL : 0;

@@ -129,7 +129,10 @@ TEST_P(Wayland, FlipsAndClipsDamage) {
 }
 
 TEST_P(Wayland, TellsTheAgeOfWhatTheBufferHolds) {
-    const EGLint settled = GetParam().age;
+    // Other drivers draw every frame in one texture, and copy it out.
+    const bool is_cpu =
+        std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("tepui cpu");
+    const EGLint settled = is_cpu ? GetParam().age : std::min(GetParam().age, 1);
     for (uint8_t frame = 0; frame < 6; ++frame) {
         const EGLint age = query(EGL_BUFFER_AGE_EXT);
         EXPECT_EQ(age, frame < settled ? 0 : settled);

@@ -13,7 +13,7 @@ constexpr double guard_band = 0x1p20, least_w = 0x1p-100;
 
 // Where a corner lies to a plane: inside from 0 up.
 struct ClipPlane {
-    std::array<double, 4> by_position{};
+    std::array<double, 4> by_position{};  // of w and at most one other
     std::array<double, 3> by_weight{};
 
     double operator()(const Corner& corner) const {
@@ -30,6 +30,10 @@ Corner cut(const ClipPlane& plane, const Corner& inside, const Corner& outside, 
     Corner corner{.edge = edge, .original = false};
     for (int i = 0; i < 4; ++i) corner.position[i] = std::lerp(inside.position[i], outside.position[i], share);
     for (int i = 0; i < 3; ++i) corner.weights[i] = std::lerp(inside.weights[i], outside.weights[i], share);
+    // Between huge coordinates, rounding would leave it far from the plane.
+    for (int i = 0; i < 3; ++i)
+        if (plane.by_position[i] != 0)
+            corner.position[i] = -plane.by_position[3] * corner.position[3] / plane.by_position[i];
     return corner;
 }
 
