@@ -12,10 +12,8 @@ struct Simulator {
 };
 
 inline constexpr Simulator simulators[] = {
-    {"renoir", "amd", "radeonsi"},
-    {"a618", "adreno", "freedreno"},
-    {"a630", "adreno", "freedreno"},
-    {"a650", "adreno", "freedreno"},
+    {"renoir", "amd", "radeonsi"},   {"a618", "adreno", "freedreno"}, {"a630", "adreno", "freedreno"},
+    {"a650", "adreno", "freedreno"}, {"gm107", "nvidia", "nouveau"},  {"gm20b", "nvidia", "nouveau"},
 };
 
 // Null if the chip has none.

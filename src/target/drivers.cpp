@@ -2,6 +2,7 @@
 #include "egl/driver.h"
 #include "gallium/drivers/cpu/cpu.h"
 #include "gallium/drivers/freedreno/freedreno.h"
+#include "gallium/drivers/nouveau/nouveau.h"
 #include "gallium/drivers/radeonsi/radeonsi.h"
 
 namespace tepui::egl {
@@ -14,6 +15,9 @@ std::span<const Driver> driver_table() {
 #endif
 #ifdef TEPUI_WITH_FREEDRENO
         {.name = "freedreno", .create_device = freedreno::create_device, .describe = freedreno::describe},
+#endif
+#ifdef TEPUI_WITH_NOUVEAU
+        {.name = "nouveau", .create_device = nouveau::create_device, .describe = nouveau::describe},
 #endif
     };
     return drivers;

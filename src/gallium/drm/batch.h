@@ -46,8 +46,11 @@ public:
     Use use_of(const Memory& memory) const;
     // Of all the memory in it.
     uint64_t bytes() const { return bytes_; }
+    size_t pieces() const { return entries_.size(); }
     // In Heap::commands.
     Upload upload(uint64_t size, uint64_t alignment = 16);
+    // What the last upload is part of.
+    const Memory& last_upload() const { return *uploads_.chunk(); }
 
     // Leaves the batch empty, and returns the point at which the work is done.
     uint64_t submit(std::span<const Commands> commands);

@@ -39,6 +39,7 @@ public:
 
     // For the driver.
     Batch& batch() { return batch_; }
+    const Batch& batch() const { return batch_; }
     // As Batch::use.
     uint64_t use(pipe::Buffer& buffer, Use how = Use::read);
     // Whether the draw that is being emitted counts for a query of this type.

@@ -15,7 +15,7 @@ enum class Heap : uint8_t {
     host,      // the CPU reads it too: buffers, staging, query results
     device,    // the CPU only zeroes it: textures, rings
     commands,  // the CPU writes it and the GPU reads it: packets, descriptors, constants, machine code
-    count
+    count      // a driver may number heaps of its own from here on
 };
 
 // A buffer object, which starts as zeros. Its destructor unmaps and closes it.

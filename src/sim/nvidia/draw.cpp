@@ -5,6 +5,7 @@
 
 #include "sim/nvidia/setup.h"
 #include "sim/nvidia/stream_output.h"
+#include "sim/nvidia/tessellation_stage.h"
 #include "sim/nvidia/vertex_stage.h"
 
 namespace tepui::sim::nvidia {
@@ -16,30 +17,45 @@ constexpr size_t primitives_at_once = 1024;
 Topology topology_of(nv::Topology topology) {
     if (topology == nv::Topology::line_loop) return Topology::line_loop;
     if (topology == nv::Topology::line_strip) return Topology::line_strip;
-    if (topology > nv::Topology::triangle_strip_adjacency) fault("patches are not simulated");
+    if (topology > nv::Topology::triangle_strip_adjacency) fault("the topology is invalid");
     return static_cast<Topology>(topology);
 }
 
 // All that follows the data assembler.
 class Pipeline {
 public:
-    Pipeline(Machine& machine, uint32_t instance, bool has_geometry, unsigned corners, bool provoking_first)
-        : vertices_(machine, instance, !has_geometry), stream_output_(machine) {
-        if (has_geometry) geometry_.emplace(machine, vertices_.outputs(), corners, provoking_first);
+    // Patches have no corners.
+    Pipeline(Machine& machine, uint32_t instance, unsigned corners, bool provoking_first)
+        : has_geometry_(Program::is_enabled(machine, nv::ShaderType::geometry)),
+          vertices_(machine, instance, !has_geometry_ && corners > 0),
+          stream_output_(machine) {
+        if (corners == 0) corners = tessellation_.emplace(machine, vertices_.outputs(), !has_geometry_).corners();
+        if (has_geometry_) geometry_.emplace(machine, outputs(), corners, provoking_first);
         if (machine.methods.enabled<nv::RasterEnable>()) setup_.emplace(machine, outputs());
     }
 
     // The primitives' vertices are positions among the indices.
     void run(std::span<const uint32_t> indices, std::span<const NumberedPrimitive> primitives) {
         vertices_.shade(indices);
+        pass_on(primitives);
+    }
+    void run_patch(std::span<const uint32_t> indices, uint32_t id) {
+        vertices_.shade(indices);
+        pass_on(tessellation_->shade(id));
+    }
+
+private:
+    // Of the last stage so far.
+    const Vertices& outputs() const {
+        return geometry_ ? geometry_->outputs() : tessellation_ ? tessellation_->outputs() : vertices_.outputs();
+    }
+
+    void pass_on(std::span<const NumberedPrimitive> primitives) {
         if (!geometry_) return finish(primitives);
         for (size_t first = 0; first < primitives.size(); first += warp_lanes)
             finish(
                 geometry_->shade(primitives.subspan(first, std::min<size_t>(warp_lanes, primitives.size() - first))));
     }
-
-private:
-    const Vertices& outputs() const { return geometry_ ? geometry_->outputs() : vertices_.outputs(); }
 
     void finish(std::span<const NumberedPrimitive> primitives) {
         for (const NumberedPrimitive& primitive : primitives) {
@@ -49,7 +65,9 @@ private:
         }
     }
 
+    bool has_geometry_;
     VertexStage vertices_;
+    std::optional<TessellationStage> tessellation_;
     std::optional<GeometryStage> geometry_;
     StreamOutput stream_output_;
     std::optional<Setup> setup_;
@@ -136,25 +154,42 @@ void Drawer::add_indexed(const nv::DrawIndexBuffer& range) {
 void Drawer::draw() {
     using enum nv::ShaderType;
     if (elements_.empty()) return;
-    for (const nv::ShaderType stage : {vertex_before_cull, tessellation})
-        if (Program::is_enabled(machine_, stage)) fault("stage {} is not simulated", static_cast<unsigned>(stage));
+    if (Program::is_enabled(machine_, vertex_before_cull)) fault("a vertex shader in two parts is not simulated");
     if (!Program::is_enabled(machine_, vertex)) fault("there is no vertex shader");
-    const bool has_geometry = Program::is_enabled(machine_, geometry);
+    if (Program::is_enabled(machine_, tessellation) != (topology_ == nv::Topology::patches))
+        fault("patches and a tessellation shader need each other");
     const bool provoking_first = !machine_.methods.get<nv::ProvokingVertex>().last;
+    restarts_.push_back(elements_.size());
+    machine_.counters.vertices += elements_.size();
+    topology_ == nv::Topology::patches ? draw_patches(provoking_first) : draw_primitives(provoking_first);
+}
+
+void Drawer::draw_patches(bool provoking_first) {
+    std::vector<uint32_t> indices(machine_.methods.get<nv::Patch>().size);
+    if (indices.empty() || indices.size() > warp_lanes) fault("a patch cannot have {} vertices", indices.size());
+    const auto pipeline = std::make_unique<Pipeline>(machine_, instance_, 0, provoking_first);
+    uint32_t id = 0;
+    for (size_t run = 1; run < restarts_.size(); ++run) {
+        for (size_t first = restarts_[run - 1]; first + indices.size() <= restarts_[run]; first += indices.size()) {
+            for (size_t i = 0; i < indices.size(); ++i) indices[i] = elements_[first + i].index;
+            pipeline->run_patch(indices, id++);
+        }
+    }
+    machine_.counters.primitives += id;
+}
+
+void Drawer::draw_primitives(bool provoking_first) {
     const Topology topology = topology_of(*topology_);
 
     std::vector<Primitive> shapes;
-    restarts_.push_back(elements_.size());
     for (size_t i = 1; i < restarts_.size(); ++i)
         assemble(topology, restarts_[i - 1], restarts_[i] - restarts_[i - 1], provoking_first, shapes);
-    machine_.counters.vertices += elements_.size();
     machine_.counters.primitives += std::ranges::count(shapes, false, &Primitive::second_half);
     if (shapes.empty()) return;
 
     const bool has_edge_flags =
         topology == Topology::triangles || topology == Topology::quads || topology == Topology::polygon;
-    const auto pipeline =
-        std::make_unique<Pipeline>(machine_, instance_, has_geometry, shapes[0].count, provoking_first);
+    const auto pipeline = std::make_unique<Pipeline>(machine_, instance_, shapes[0].count, provoking_first);
     std::vector<uint32_t> indices;
     std::unordered_map<uint32_t, uint32_t> positions;
     std::vector<NumberedPrimitive> batch;

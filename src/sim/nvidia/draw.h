@@ -24,6 +24,8 @@ private:
     void add_array(uint32_t first, uint32_t count);
     void add_indexed(const nv::DrawIndexBuffer& range);
     void draw();
+    void draw_primitives(bool provoking_first);
+    void draw_patches(bool provoking_first);
 
     Machine& machine_;
     std::optional<nv::Topology> topology_;

@@ -17,7 +17,7 @@ using ConstantBanks = std::array<std::optional<ConstantBank>, 18>;
 
 struct Counters {
     uint64_t vertices, primitives, vertex_invocations, geometry_invocations, geometry_primitives, clipper_invocations,
-        clipper_primitives, pixel_invocations, samples_passed;
+        clipper_primitives, pixel_invocations, control_invocations, tessellation_invocations, samples_passed;
     struct Stream {
         uint64_t out, needed, written;
     };

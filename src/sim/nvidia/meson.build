@@ -21,6 +21,7 @@ sim_nvidia_dep = declare_dependency(
     'stream_output.cpp',
     'surface.cpp',
     'targets.cpp',
+    'tessellation_stage.cpp',
     'texture_view.cpp',
     'textures.cpp',
     'transfer.cpp',

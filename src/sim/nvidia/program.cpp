@@ -19,15 +19,14 @@ const ConstantBanks& banks_of(const Machine& machine, nv::ShaderType stage) {
 
 ShaderState state_of(const Machine& machine, nv::ShaderType stage, const Header& header, unsigned vertices) {
     const MethodState& methods = machine.methods;
+    constexpr Stage stages[] = {Stage::vertex, Stage::control, Stage::evaluation, Stage::geometry, Stage::pixel};
     if (header.local_bytes > 0) {
         const auto local = methods.get<nv::ShaderLocalMemory>();
         if (!header.loads_or_stores) fault("a header with local memory must allow loads and stores");
         check_local_memory(machine, local.address, local.size, header.local_bytes);
     }
     return {
-        .stage = stage == nv::ShaderType::vertex  ? Stage::vertex
-                 : stage == nv::ShaderType::pixel ? Stage::pixel
-                                                  : Stage::geometry,
+        .stage = stages[static_cast<size_t>(stage) - 1],
         .code_base = methods.get<nv::ProgramRegion>().address,
         .entry = offset_of(machine, stage) + header_bytes,
         .registers = methods.get<nv::PipelineRegisterCount>(static_cast<unsigned>(stage)).count,

@@ -9,8 +9,8 @@ namespace tepui::sim::nvidia {
 namespace attribute {
 constexpr uint32_t primitive_id = 0x60, layer = 0x64, viewport = 0x68, point_size = 0x6c, position = 0x70,
                    generic = 0x80, colors = 0x280, back_colors = 0x2a0, distances = 0x2c0, point_coordinate = 0x2e0,
-                   fog = 0x2e8, instance_id = 0x2f8, vertex_id = 0x2fc, texture_coordinates = 0x300, end = 0x3c0,
-                   front_facing = 0x3fc;
+                   fog = 0x2e8, patch_coordinates = 0x2f0, instance_id = 0x2f8, vertex_id = 0x2fc,
+                   texture_coordinates = 0x300, end = 0x3c0, front_facing = 0x3fc;
 }
 
 enum class Varying : uint8_t { unused, flat, perspective, linear };
@@ -34,7 +34,7 @@ struct Header : nv::ProgramHeader {
 
 class Program final : ShaderMemory {
 public:
-    // A stage of the 3D class. `vertices` are those of a geometry shader's input primitive.
+    // A stage of the 3D class. `vertices` are those of its input primitive or patch.
     Program(Machine& machine, nv::ShaderType stage, unsigned vertices = 1);
     // A compute shader. The banks must outlive this.
     Program(Machine& machine, const ShaderState& state, const ConstantBanks& banks);

@@ -35,8 +35,8 @@ uint64_t value_of(const Machine& machine, const nv::ReportSemaphore& report) {
         for (const Counters::Stream& each : counters.streams) lost += each.needed - each.written;
         return lost;
     }
-    case control_invocations:
-    case tessellation_invocations: return 0;
+    case control_invocations: return counters.control_invocations;
+    case tessellation_invocations: return counters.tessellation_invocations;
     }
     fault("report {:#x} is not simulated", static_cast<unsigned>(report.report));
 }

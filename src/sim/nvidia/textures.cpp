@@ -63,7 +63,9 @@ const TextureView* TextureUnit::view(uint32_t handle) {
         [&] {
             const auto words =
                 machine_.read<Descriptor>(Unit::texture_header, pool.address + sizeof(Descriptor) * index);
-            entry->second = std::make_unique<TextureView>(machine_, nv::TextureHeader::unpack(words));
+            const auto header = nv::TextureHeader::unpack(words);
+            if (header.view_first_level <= header.view_last_level)
+                entry->second = std::make_unique<TextureView>(machine_, header);
         },
         [&] { return fmt::format("texture header {}", index); });
     return entry->second.get();

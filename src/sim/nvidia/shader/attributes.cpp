@@ -15,7 +15,7 @@ namespace mod = isa::mod;
 uint32_t address_in(const Execution& run, const Lanes& index, unsigned lane) {
     const uint32_t address = index[lane] + run.step.src[0].value, bytes = bytes_of(run[mod::type]);
     if (address % std::bit_ceil(bytes) != 0) fault("attribute {:#x} is not aligned for {} bytes", address, bytes);
-    return address;
+    return address | (run[mod::patch] ? Attributes::per_patch : 0) | (run[mod::output] ? Attributes::of_output : 0);
 }
 
 void check_output_vertex(const Execution& run, const Lanes& handles, unsigned lane) {
@@ -29,10 +29,13 @@ void load(Execution& run, Attributes& attributes) {
     for (unsigned word = 0; word < bytes_of(run[mod::type]) / 4; ++word) {
         Lanes values{};
         for_each_lane(run.lanes, [&](unsigned lane) {
-            const bool of_primitive = state.stage == Stage::geometry && run.step.src[1].reg != isa::rz;
-            const uint32_t vertex = of_primitive ? handles[lane] - 1 - lane * state.vertices : 0;
+            const bool of_primitive =
+                state.stage != Stage::vertex && run.step.src[1].reg != isa::rz && !run[mod::patch];
+            const uint32_t vertex = run[mod::output] ? handles[lane]
+                                    : of_primitive   ? handles[lane] - 1 - lane * state.vertices
+                                                     : 0;
             // GLSL may index past the primitive's vertices.
-            values[lane] = vertex < state.vertices
+            values[lane] = vertex < state.vertices || run[mod::output]
                                ? attributes.load(lane, vertex, address_in(run, index, lane) + 4 * word)
                                : poison;
         });

@@ -25,7 +25,6 @@ void refuse_unknown_modes(const isa::Instruction& instruction) {
     const bool to_integer = opcode == Opcode::f2i || instruction[mod::integral];
     if (instruction[mod::rounding] != isa::Rounding::even && !to_integer) fault("this rounding is not simulated");
     if (instruction[mod::saturate] && adds) fault("saturating sums of integers are not simulated");
-    if (instruction[mod::patch] || instruction[mod::output]) fault("tessellation is not simulated");
 }
 
 Step analyze(uint64_t word) {
@@ -95,7 +94,8 @@ uint32_t Context::constant(unsigned bank, uint32_t offset) {
 }
 
 std::string Context::describe(uint64_t word, uint32_t address) const {
-    constexpr const char* names[] = {"vertex", "geometry", "pixel", "compute"};
+    constexpr const char* names[] = {
+        "vertex", "geometry", "pixel", "compute", "tessellation control", "tessellation evaluation"};
     return fmt::format("{} shader, `{}` at {:#x}", names[static_cast<unsigned>(state.stage)],
                        isa::disassemble(word, address), state.code_base + address);
 }

@@ -19,7 +19,7 @@ uint32_t special(const Execution& run, isa::Special which, unsigned lane_index) 
     switch (which) {
     case lane: return lane_index;
     case primitive_type: return state.vertices << 8;
-    case invocation: return launch.invocation;
+    case invocation: return state.stage == Stage::control ? lane_index : launch.invocation;
     case y_direction: return std::bit_cast<uint32_t>(state.y_negated ? -1.0F : 1.0F);
     case helper: return has_lane(run.warp.helpers, lane_index) ? ~0U : 0;
     case invocation_info: return state.vertices << 16 | lane_index;

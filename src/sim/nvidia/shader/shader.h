@@ -85,6 +85,9 @@ class Attributes {
 public:
     virtual ~Attributes() = default;
 
+    // Tessellation adds these to an address. The `vertex` of an output is a lane.
+    static constexpr uint32_t per_patch = 1 << 16, of_output = 1 << 17;
+
     // ALD. `vertex` counts within the lane's primitive in a geometry shader, and is 0 in a vertex shader.
     virtual uint32_t load(unsigned lane, unsigned vertex, uint32_t address);
     // AST. A value is not `defined` if it depends on a register that nothing has written, which GLSL allows.
@@ -102,7 +105,7 @@ public:
     virtual uint32_t pixel(unsigned lane, hw::nvidia::Pixel what, uint32_t index);
 };
 
-enum class Stage : uint8_t { vertex, geometry, pixel, compute };
+enum class Stage : uint8_t { vertex, geometry, pixel, compute, control, evaluation };
 
 struct ShaderState {
     Stage stage = Stage::vertex;
@@ -111,7 +114,7 @@ struct ShaderState {
     unsigned registers = 0;
     uint32_t local_bytes = 0;   // for each lane
     unsigned texture_bank = 0;  // the constant bank that holds handles
-    unsigned vertices = 1;      // of a geometry shader's input primitive
+    unsigned vertices = 1;      // of the input primitive or patch
     bool flat_shading = false;  // what IPA.SC does
     bool y_negated = false;     // SR_Y_DIRECTION is -1
     bool has_sqrt = false;      // MUFU.SQRT, from GM200 on

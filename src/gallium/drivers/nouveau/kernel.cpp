@@ -1,0 +1,207 @@
+#include "gallium/drivers/nouveau/kernel.h"
+
+#include <drm.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include "gallium/drivers/nouveau/preamble.h"
+#include "gallium/drm/node.h"
+#include "uapi/nouveau.h"
+
+namespace tepui::nouveau {
+namespace {
+
+using namespace nouveau_abi;
+
+constexpr Kind kinds[] = {Kind::color, Kind::z16, Kind::z24_s8, Kind::z32, Kind::z32_s8};
+constexpr auto first_tiled_heap = static_cast<unsigned>(drm::Heap::count);
+constexpr uint64_t page_size = 4096;
+
+// Zero or an errno.
+template <class Request>
+int call(const Descriptor& node, Command command, Request& request) {
+    return drm::call(node, DRM_IOWR(DRM_COMMAND_BASE + static_cast<unsigned>(command), Request), &request);
+}
+
+template <class Request>
+Result<void> call(const Descriptor& node, Command command, Request& request, std::string_view what) {
+    if (const int error = call(node, command, request)) return drm::failure(what, error);
+    return {};
+}
+
+Result<uint64_t> ask(const Descriptor& node, Param param) {
+    GetParam request{param};
+    TRY(call(node, Command::get_param, request, "nouveau does not describe its GPU"));
+    return request.value;
+}
+
+struct Bo final : drm::Bo {
+    Bo(const Descriptor& owner, drm::Heap in) : node(owner), heap(in) {}
+    ~Bo() override {
+        if (data) munmap(data, size);
+        drm_gem_close closed{.handle = handle};
+        if (handle) drm::call(node, DRM_IOCTL_GEM_CLOSE, &closed);
+    }
+
+    const Descriptor& node;
+    drm::Heap heap;
+    uint32_t domain = 0;
+};
+
+// The kernel's fences have no numbers: one waits for a buffer. So each submission claims to write one of a ring.
+class Channel final : public drm::Channel {
+public:
+    explicit Channel(Kernel& kernel) : kernel_(kernel), node_(kernel.node()) {}
+    ~Channel() override {
+        if (id_.channel >= 0) call(node_, Command::channel_free, id_);
+    }
+
+    Result<void> open() {
+        ChannelAlloc request{.selector = ChannelAlloc::by_engine, .engine = ChannelAlloc::graphics};
+        TRY(call(node_, Command::channel_alloc, request, "cannot make a channel"));
+        id_.channel = request.channel;
+        for (const nv::Subchannel subchannel : used_subchannels) {
+            const uint32_t name = kernel_.gpu().chip.classes[static_cast<size_t>(subchannel)];
+            const uint64_t object = reinterpret_cast<uintptr_t>(this) + static_cast<size_t>(subchannel);
+            CreateObject created{.call = {.type = ObjectCall::create,
+                                          .route = ObjectCall::to_channel,
+                                          .token = static_cast<uint64_t>(id_.channel)},
+                                 .token = object,
+                                 .object = object,
+                                 .handle = name,
+                                 .object_class = static_cast<int32_t>(name)};
+            TRY(call(node_, Command::object, created, fmt::format("cannot make an object of class {:#x}", name)));
+        }
+        const std::vector<uint32_t> words = make_preamble(kernel_.gpu());
+        preamble_ = TRY(kernel_.create_bo(page_size * (words.size() * 4 / page_size + 1), drm::Heap::commands));
+        std::memcpy(preamble_->data, words.data(), words.size() * 4);
+        const drm::Commands commands{preamble_.get(), preamble_->address, static_cast<uint32_t>(words.size())};
+        const drm::BoUse use{preamble_.get(), false};
+        return push({&commands, 1}, {&use, 1}, nullptr);
+    }
+
+    Result<uint64_t> submit(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos) override {
+        const std::lock_guard lock(mutex_);
+        std::unique_ptr<drm::Bo>& fence = fences_[submitted_ % fences_.size()];
+        if (!fence) fence = TRY(kernel_.create_bo(page_size, drm::Heap::host));
+        TRY(push(commands, bos, fence.get()));
+        return submitted_++;
+    }
+
+    Result<bool> wait(uint64_t fence, uint64_t timeout_ns) override {
+        using Clock = std::chrono::steady_clock;
+        const Clock::time_point start = Clock::now();
+        const bool forever = timeout_ns == UINT64_MAX;
+        GemCpuPrep request{fences_[fence % fences_.size()]->handle, forever ? 0 : GemCpuPrep::no_wait};
+        // The ioctl has no timeout but its own, of 30 seconds.
+        for (int error; (error = call(node_, Command::gem_cpu_prep, request)) != 0;) {
+            if (error != EBUSY) return drm::failure("cannot wait for the GPU", error);
+            if (static_cast<uint64_t>(std::chrono::nanoseconds(Clock::now() - start).count()) >= timeout_ns)
+                return false;
+            std::this_thread::sleep_for(std::chrono::microseconds(200));
+        }
+        return true;
+    }
+
+    // The kernel kills a channel that faults or hangs, and then refuses even an empty submission.
+    bool was_reset() override {
+        GemPushbuf request{.channel = static_cast<uint32_t>(id_.channel)};
+        return call(node_, Command::gem_pushbuf, request) == ENODEV;
+    }
+
+private:
+    Result<void> push(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos, const drm::Bo* fence) {
+        std::vector<PushbufBuffer> buffers;
+        buffers.reserve(bos.size() + 1);
+        const auto list = [&](const drm::Bo& bo, bool written) {
+            const uint32_t domain = static_cast<const Bo&>(bo).domain;
+            buffers.push_back({0, bo.handle, domain, written ? domain : 0, domain, true, domain, bo.address});
+        };
+        for (const auto& [bo, written] : bos) list(*bo, written);
+        if (fence) list(*fence, true);
+
+        std::vector<PushbufEntry> entries;
+        entries.reserve(commands.size());
+        for (const auto& [bo, address, dwords] : commands) {
+            const auto index = static_cast<uint32_t>(std::ranges::find(bos, bo, &drm::BoUse::bo) - bos.begin());
+            // Other heaps hold values for methods, which the GPU may be writing.
+            const bool early = static_cast<const Bo*>(bo)->heap == drm::Heap::commands;
+            entries.push_back(
+                {index, 0, address - bo->address, uint64_t{4} * dwords | (early ? 0 : PushbufEntry::no_prefetch)});
+        }
+        GemPushbuf request{.channel = static_cast<uint32_t>(id_.channel),
+                           .buffer_count = static_cast<uint32_t>(buffers.size()),
+                           .buffers = reinterpret_cast<uintptr_t>(buffers.data()),
+                           .entry_count = static_cast<uint32_t>(entries.size()),
+                           .entries = reinterpret_cast<uintptr_t>(entries.data())};
+        const int error = call(node_, Command::gem_pushbuf, request);
+        if (error == ENODEV) return Failure{"the GPU was reset"};
+        if (error) return drm::failure("the kernel refused a submission", error);
+        return {};
+    }
+
+    Kernel& kernel_;
+    const Descriptor& node_;
+    ChannelFree id_{-1};
+    std::unique_ptr<drm::Bo> preamble_;
+    std::mutex mutex_;
+    uint64_t submitted_ = 0;
+    std::array<std::unique_ptr<drm::Bo>, 33> fences_;  // more than a timeline leaves pending
+};
+
+}  // namespace
+
+drm::Heap heap_of(Kind kind) {
+    return static_cast<drm::Heap>(first_tiled_heap + (std::ranges::find(kinds, kind) - std::begin(kinds)));
+}
+
+uint64_t Kernel::nanoseconds() const {
+    const Result<uint64_t> time = ask(node_, Param::time);
+    return time ? *time : 0;
+}
+
+Result<std::unique_ptr<drm::Bo>> Kernel::create_bo(uint64_t size, drm::Heap heap) {
+    const auto index = static_cast<unsigned>(heap);
+    const uint32_t kind = index >= first_tiled_heap ? static_cast<uint32_t>(kinds[index - first_tiled_heap]) : 0;
+    auto bo = std::make_unique<Bo>(node_, heap);
+    bo->domain = gpu_.has_vram && (kind || heap == drm::Heap::device) ? domain::vram : domain::gart;
+    // Instructions are prefetched up to 2 KiB ahead. A Tegra does not snoop the CPU's caches.
+    GemNew request{.info = {.domain = bo->domain | domain::mappable | (gpu_.has_vram ? 0 : domain::coherent),
+                            .size = size + (heap == drm::Heap::commands ? page_size : 0),
+                            .tile_flags = kind << GemInfo::kind_shift | GemInfo::not_contiguous},
+                   .alignment = drm::Bo::alignment};
+    TRY(call(node_, Command::gem_new, request, fmt::format("cannot allocate {} bytes", size)));
+    bo->handle = request.info.handle;
+    bo->address = request.info.address;
+    bo->size = size;
+    void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, node_.get(),
+                      static_cast<off_t>(request.info.map_offset));
+    if (data == MAP_FAILED) return drm::failure("cannot map a buffer", errno);
+    bo->data = static_cast<std::byte*>(data);
+    return std::unique_ptr<drm::Bo>(std::move(bo));
+}
+
+Result<std::shared_ptr<drm::Channel>> Kernel::open_channel() {
+    auto channel = std::make_shared<Channel>(*this);
+    TRY(channel->open());
+    return std::shared_ptr<drm::Channel>(std::move(channel));
+}
+
+Result<std::unique_ptr<Kernel>> open_kernel() {
+    Descriptor node = TRY(drm::open_render_node("nouveau"));
+    const uint64_t chipset = TRY(ask(node, Param::chipset));
+    const Chip* chip = std::ranges::find(chips, chipset, &Chip::chipset);
+    if (chip == std::end(chips))
+        return Failure{fmt::format("the GPU is NV{:X}, and this driver knows GM107 and GM20B", chipset)};
+    // On Maxwell, each TPC is one multiprocessor.
+    const uint64_t units = TRY(ask(node, Param::graph_units)), vram = TRY(ask(node, Param::vram_size));
+    return std::make_unique<Kernel>(std::move(node), Gpu{*chip, static_cast<uint32_t>(units >> 8 & 0xffff), vram > 0});
+}
+
+}  // namespace tepui::nouveau

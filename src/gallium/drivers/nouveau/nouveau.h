@@ -1,0 +1,13 @@
+// The driver for NVIDIA Maxwell.
+#pragma once
+
+#include "pipe/device.h"
+#include "util/result.h"
+
+namespace tepui::nouveau {
+
+Result<std::shared_ptr<pipe::Device>> create_device();
+// For people: what the driver is for, or why it cannot start here.
+std::string describe();
+
+}  // namespace tepui::nouveau

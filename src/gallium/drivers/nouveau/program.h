@@ -1,0 +1,74 @@
+// A linked program, and its machine code for each state that it is drawn with.
+#pragma once
+
+#include "compiler/nv50/nv50.h"
+#include "gallium/auxiliary/program_info.h"
+#include "gallium/auxiliary/variant_cache.h"
+#include "gallium/drivers/nouveau/device.h"
+
+namespace tepui::nouveau {
+
+struct FragmentKey {
+    nv50::FragmentKey compiler;
+    // A shader cannot write stencil. For one that does, variant i + 1 discards unless bit i of its value is set.
+    uint16_t stencil_pass = 0;
+};
+
+struct VertexKey {
+    nv50::VertexKey last;               // of the last stage; `wanted` follows from the fragment shader
+    uint16_t sliced_vertex_images = 0;  // before a geometry shader
+    uint16_t feedback = false;
+    std::array<pipe::VertexFormat, ir::max_attributes> formats{};  // of those that are fetched as words
+};
+
+struct DrawKey {
+    VertexKey vertex;
+    FragmentKey fragment;
+};
+
+struct Shader : nv50::Binary {
+    ir::Stage stage{};
+    uint32_t offset = 0;  // of the header in the variant's memory, or of a compute shader's code
+};
+
+// The stages of a draw must lie within 4 GiB of each other, so they share their memory.
+struct Variant {
+    const Shader& last_vertex_stage() const { return shaders[1]; }
+    const Shader& fragment() const { return shaders[0]; }
+
+    std::vector<Shader> shaders;  // from the last stage to the first
+    drm::MemoryRef memory;
+};
+
+// Safe to use from any thread.
+class Program final : public pipe::Program {
+public:
+    explicit Program(ir::Program source);
+
+    const ir::Program& source() const { return source_; }
+    const aux::StageInfo& info(ir::Stage stage) const { return info_[stage]; }
+    bool has_geometry() const { return source_.shaders[ir::Stage::geometry].has_value(); }
+    ir::Stage last_vertex_stage() const { return has_geometry() ? ir::Stage::geometry : ir::Stage::vertex; }
+    bool writes_stencil() const { return info_[ir::Stage::fragment].outputs[ir::target::stencil]; }
+    // The attribute that the vertex shader hands on as its edge flag.
+    std::optional<uint32_t> edge_flags() const { return edge_flags_; }
+
+    const Variant& variant(Device& device, const DrawKey& key) const;
+    const Variant& variant(Device& device, const nv50::ComputeKey& key) const;
+
+private:
+    template <class Key>
+    const Variant& find(Device& device, const Key& key) const;
+    Variant compile(const DrawKey& key, const nv50::Options& options) const;
+    Variant compile(const nv50::ComputeKey& key, const nv50::Options& options) const;
+
+    ir::Program source_;
+    Digest digest_;
+    ir::PerStage<aux::StageInfo> info_;
+    std::optional<uint32_t> edge_flags_;
+    mutable aux::VariantCache<Variant> variants_;
+};
+
+inline const Program& own(const pipe::Program& program) { return static_cast<const Program&>(program); }
+
+}  // namespace tepui::nouveau
