@@ -22,7 +22,7 @@ Generation generation_of(std::string_view chip) { return static_cast<Generation>
 ir3::Varyings all_outputs(const ir::Shader& last) {
     ir3::Varyings varyings;
     const passes::Usage usage = passes::gather_usage(last.function);
-    for (uint32_t slot = ir::slot::generic; slot < ir::slot::count; ++slot)
+    for (uint32_t slot = ir::slot::generic; slot < ir::slot::generic + ir3::max_varyings; ++slot)
         varyings.slots[slot / 8] |= usage.outputs[slot] << slot % 8;
     return varyings;
 }
@@ -30,17 +30,13 @@ ir3::Varyings all_outputs(const ir::Shader& last) {
 // The linker has been generous.
 bool is_within_limits(const ir::Program& program) {
     return std::ranges::all_of(program.shaders, [](const std::optional<ir::Shader>& shader) {
-        if (!shader) return true;
-        const passes::Usage usage = passes::gather_usage(shader->function);
-        return usage.textures >> ir3::max_textures == 0 &&
-               (usage.outputs >> ir::slot::generic).count() <= ir3::max_varyings &&
-               (shader->stage != Stage::fragment || (usage.inputs >> ir::slot::generic).count() <= ir3::max_varyings);
+        return !shader || passes::gather_usage(shader->function).textures >> ir3::max_textures == 0;
     });
 }
 
 Result<std::vector<MachineShader>> compile(std::string_view chip, const ir::Program& program, bool with_ir) {
     if (generation_of(chip) != Generation::a6xx) return Failure{"there is only an assembler for this chip"};
-    if (!is_within_limits(program)) return Failure{"it has more textures or varyings than the chip"};
+    if (!is_within_limits(program)) return Failure{"it has more textures than the chip"};
     std::vector<MachineShader> shaders;
     std::string listing;
     const ir3::Options options{.listing = with_ir ? &listing : nullptr};

@@ -19,6 +19,7 @@ struct Limits {
     std::array<std::array<float, 2>, 16> sample_positions;
     uint32_t subpixel_bits;
     float point_size, line_width, anisotropy, lod_bias;
+    bool half_floats;  // fragment shaders run relaxed instructions on them
 };
 
 // Linked shaders. Machine code is made when a draw binds them with new state.

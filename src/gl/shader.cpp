@@ -166,10 +166,13 @@ Status get_shader_source(Context& context, GLuint name, GLsizei capacity, GLsize
     return put_string(TRY(find_shader(context, name)).source.value_or(""), capacity, length, source);
 }
 
-// Every precision is computed in 32 bits.
-Status get_shader_precision_format(Context&, GLenum shader, GLenum type, GLint* range, GLint* precision) {
+Status get_shader_precision_format(Context& context, GLenum shader, GLenum type, GLint* range, GLint* precision) {
     if (shader != GL_VERTEX_SHADER && shader != GL_FRAGMENT_SHADER) return bad_enum("shader type", shader);
     if (type < GL_LOW_FLOAT || type > GL_HIGH_INT) return bad_enum("precision", type);
+    if (type < GL_HIGH_FLOAT && shader == GL_FRAGMENT_SHADER && context.limits.half_floats) {
+        TRY(Output{range, Scalar::i32}.put(std::array{15, 15}));
+        return Output{precision, Scalar::i32}.put(10);
+    }
     const bool is_float = type <= GL_HIGH_FLOAT;
     TRY(Output{range, Scalar::i32}.put(is_float ? std::array{127, 127} : std::array{31, 30}));
     return Output{precision, Scalar::i32}.put(is_float ? 23 : 0);

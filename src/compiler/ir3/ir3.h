@@ -20,7 +20,8 @@ constexpr uint8_t no_location = 0xff;
 // What the driver's limits must stay within. Only fragment and compute shaders have storage buffers and images, no
 // image is multisampled, and edge flags are ignored.
 constexpr uint32_t max_locations = 128;  // all that one vertex passes to the rasteriser
-// The rest are for the position, the point size and coordinate, the layer and the clip distances.
+// The rest are for the position, the point size and coordinate, the layer and the clip distances. A shader that has few
+// of those may have more varyings. What does not fit is left out, with a message.
 constexpr uint32_t max_varyings = max_locations - 16;
 constexpr uint32_t max_textures = 16;  // of one stage
 

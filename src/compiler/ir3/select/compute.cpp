@@ -25,7 +25,7 @@ private:
         return convert(isa::Type::u32, isa::Type::u32, Operand::physical(full, 4 * (isa::first_shared + axis)));
     }
 
-    void finish() override { add(Op::end); }
+    void finish() override { add_end(Op::end); }
 };
 
 }  // namespace

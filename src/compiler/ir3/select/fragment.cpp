@@ -4,6 +4,7 @@
 #include "compiler/ir3/select/selector.h"
 #include "compiler/ir3/select/stages.h"
 #include "util/arithmetic.h"
+#include "util/log.h"
 
 namespace tepui::ir3 {
 namespace {
@@ -22,10 +23,8 @@ public:
         : Selector(function, ir::Stage::fragment, fragment_constants, options), shader_(shader), key_(key) {
         info_.discards = usage_.discards;
         info_.writes_memory = usage_.writes_memory;
-        info_.per_sample = key.per_sample || shader.per_sample || usage_.reads(SystemValue::sample_id) ||
-                           usage_.reads(SystemValue::sample_x) || usage_.reads(SystemValue::sample_y);
+        info_.per_sample = key.multisample && (key.per_sample || passes::runs_per_sample(shader, usage_));
         assign_locations();
-        info_.per_sample &= key.multisample;
     }
 
 private:
@@ -42,18 +41,22 @@ private:
         return shader_.inputs[input].interpolation == ir::Interpolation::noperspective;
     }
 
+    // The position needs four of them too.
     void assign_locations() {
-        for (uint32_t input = 0; input < slot::count; ++input) {
+        const bool reads_point = usage_.reads(SystemValue::point_s) || usage_.reads(SystemValue::point_t);
+        const size_t room = max_locations - 4 - (reads_point ? 2 : 0);
+        if (usage_.inputs.count() > room)
+            log("a fragment shader has {} inputs; all but {} will read as zero", usage_.inputs.count(), room);
+        locations_.fill(no_location);
+        for (uint32_t input = 0; input < slot::count && info_.locations < room; ++input) {
             if (!usage_.inputs[input]) continue;
             const uint8_t location = locations_[input] = info_.locations++;
             info_.varyings.slots[input / 8] |= 1U << input % 8;
             if (is_flat(input)) info_.flat[location / 32] |= 1U << location % 32;
             if (input == slot::primitive_id) info_.primitive_id = location;
-            info_.per_sample |= shader_.inputs[input].sampling == Sampling::sample;
         }
-        if (!usage_.reads(SystemValue::point_s) && !usage_.reads(SystemValue::point_t)) return;
-        info_.varyings.point_coordinate = true;
-        info_.point_coordinate = std::exchange(info_.locations, info_.locations + 2);
+        info_.varyings.point_coordinate = reads_point;
+        if (reads_point) info_.point_coordinate = std::exchange(info_.locations, info_.locations + 2);
     }
 
     // A wave must not be killed while it still has varyings to read, so a shader that discards reads them first. And
@@ -162,6 +165,7 @@ private:
 
     Operand read_input(const ir::Instr& instr) override {
         if (instr.op == I::load_system) return read_system_value(static_cast<SystemValue>(instr.immediate));
+        if (locations_[instr.immediate] == no_location) return constant(0);
         const Operand location = constant(locations_[instr.immediate]);
         if (is_flat(instr.immediate)) return emit(Op::flat_b, full, {location, location});
         const bool linear = is_linear(instr.immediate);
@@ -211,7 +215,7 @@ private:
         info_.depth = output(ir::target::depth, 1);
         info_.stencil = output(ir::target::stencil, 1);
         info_.sample_mask = output(ir::target::sample_mask, 1);
-        add(Op::end, end_operands_);
+        add_end(Op::end);
     }
 
     const ir::Shader& shader_;

@@ -173,6 +173,12 @@ uint8_t Selector::add_output(Operands parts) {
     return static_cast<uint8_t>(end_operands_.size() - 1);
 }
 
+// After a loop that never ends, no input is there to be handed on.
+void Selector::add_end(Op op) {
+    const bool is_reached = block_ == 0 || !program_.blocks[block_].logical.predecessors.empty();
+    add(op, is_reached || op == Op::end ? Operands(end_operands_) : Operands());
+}
+
 Setter Selector::add(Op op, Operands operands) {
     return {
         program_.blocks[block_].instrs.emplace_back(program_.create(static_cast<machine::Opcode>(op), {}, operands))};

@@ -43,6 +43,7 @@ protected:
     Operand input_word(uint8_t& port, uint32_t count, uint32_t index);
     // An operand of `end`. Returns its port.
     uint8_t add_output(Operands words);
+    void add_end(Op op);
 
     Setter add(Op op, Operands operands = {});  // without a result
     Setter emit(Op op, Type type, Operands operands);

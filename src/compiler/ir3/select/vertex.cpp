@@ -5,6 +5,7 @@
 #include "compiler/ir3/select/selector.h"
 #include "compiler/ir3/select/stages.h"
 #include "util/arithmetic.h"
+#include "util/log.h"
 
 namespace tepui::ir3 {
 namespace {
@@ -67,7 +68,7 @@ private:
     void finish() override {
         end_operands_.emplace_back(header(), header_reg);
         if (passes_primitive_id) end_operands_.emplace_back(primitive_id(), primitive_id_reg);
-        add(Op::chsh, end_operands_);
+        add_end(Op::chsh);
     }
 };
 
@@ -91,9 +92,6 @@ private:
             }
         }
         if (key_.varyings.point_coordinate) skip(2);
-        for (const ir::FeedbackWord& word : feedback_) {
-            if (word.slot >= slot::generic && outputs.locations[word.slot] == no_location) place(word.slot);
-        }
         const size_t position = words_.size();
         for (uint32_t i = 0; i < 4; ++i) place(slot::position + i);
         if (key_.point_size && usage_.outputs[slot::point_size]) place(slot::point_size);
@@ -113,10 +111,17 @@ private:
             const Operand& flags = outputs_[vertex_flags_slot];
             outputs.vertex_flags = add_output({flags.is_undefined() ? constant(0) : flags});
         }
-        add(Op::end, end_operands_);
+        add_end(Op::end);
+    }
+
+    bool has_room(size_t count) const {
+        const bool fits = words_.size() + count <= max_locations;
+        if (!fits) log("a vertex has more than {} components; one is left out", max_locations);
+        return fits;
     }
 
     void place(uint32_t which) {
+        if (!has_room(1)) return;
         binary_.outputs.locations[which] = static_cast<uint8_t>(words_.size());
         words_.push_back(outputs_[which].is_undefined() ? constant(0) : outputs_[which]);
     }
@@ -129,6 +134,7 @@ private:
         for (const unsigned i : SetBits(key_.clip_distances)) {
             if (!usage_.outputs[slot::clip_distance + i]) continue;
             uint8_t& first = outputs.clip_locations[i / 4];
+            if (!has_room(first == no_location ? i % 4 + 1 : first + i % 4 + 1 - words_.size())) return;
             if (first == no_location) first = static_cast<uint8_t>(words_.size());
             skip(first + i % 4 - words_.size());
             place(slot::clip_distance + i);

@@ -31,6 +31,7 @@ constexpr pipe::Limits device_limits = [] {
         .line_width = 127,
         .anisotropy = 16,
         .lod_bias = 15,
+        .half_floats = true,
     };
     ir::Limits& shader = limits.shader;
     shader.varying_components = ir3::max_varyings;
