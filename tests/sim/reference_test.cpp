@@ -8,6 +8,7 @@
 #include "sim/reference/assembly.h"
 #include "sim/reference/raster.h"
 #include "sim/reference/sampler.h"
+#include "sim/reference/tessellate.h"
 
 namespace tepui::sim {
 namespace {
@@ -139,6 +140,30 @@ TEST(Rasterizer, ALineHasItsFirstPixelAndNotItsLast) {
     backward.draw({right, left});
     EXPECT_EQ(forward.hits, (decltype(forward.hits){{{0, 8}, 1}, {{1, 8}, 1}, {{2, 8}, 1}, {{3, 8}, 1}}));
     EXPECT_EQ(backward.hits, (decltype(forward.hits){{{4, 8}, 1}, {{2, 8}, 1}}));
+}
+
+TEST(Tessellate, TrianglesCoverTheDomainOnceAndTurnOneWay) {
+    for (const Domain domain : {Domain::quads, Domain::triangles}) {
+        for (const Spacing spacing : {Spacing::equal, Spacing::fractional_odd, Spacing::fractional_even}) {
+            for (const float level : {1.0F, 2.0F, 3.5F, 8.0F}) {
+                const auto [at, triangles] = tessellate({domain, spacing, false, false, {1, level, level, 1}, {level, level}});
+                double area = 0;
+                for (const Primitive& triangle : triangles) {
+                    const auto a = at[triangle.vertices[0]], b = at[triangle.vertices[1]], c = at[triangle.vertices[2]];
+                    area += std::abs((b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])) / 2;
+                    EXPECT_GE((b[0] - a[0]) * (c[1] - a[1]), (c[0] - a[0]) * (b[1] - a[1]));
+                }
+                EXPECT_NEAR(area, domain == Domain::quads ? 1 : 0.5, 1e-4);
+            }
+        }
+    }
+}
+
+TEST(Tessellate, CountsAreTheSpecifications) {
+    EXPECT_EQ(tessellate({.outer = {4, 4, 4, 4}, .inner = {4, 4}}).primitives.size(), 32U);
+    EXPECT_EQ(tessellate({.domain = Domain::triangles, .points = true, .outer = {3, 3, 3}, .inner = {3}}).primitives.size(), 12U);
+    EXPECT_EQ(tessellate({.domain = Domain::isolines, .outer = {3, 5}}).primitives.size(), 15U);
+    EXPECT_TRUE(tessellate({.outer = {4, 0, 4, 4}}).primitives.empty());
 }
 
 }  // namespace

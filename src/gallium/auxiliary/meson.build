@@ -6,6 +6,7 @@ auxiliary_dep = declare_dependency(
     'blitter.cpp',
     'code_cache.cpp',
     'copier.cpp',
+    'edge_flags.cpp',
     'program_info.cpp',
     'separate_primitives.cpp',
     'texel_code.cpp',

@@ -19,7 +19,7 @@
 //     resinfo, resinfo.b     dst; src: {image}
 //     ldib.b, stib.b         dst for a load; src: {image, coordinates, value to store}; count, dimensions, typed
 //     atomic.b               src: {image, coordinates, value}. The value register is followed by the operands and
-//                            takes the result: (result, operand), or (result, compared, operand); dst is unused
+//                            takes the result: (result, operand), or (result, operand, compared); dst is unused
 //     atomic, atomic.g       dst; src: {address, operand}; that of cmpxchg is the pair (operand, compared)
 //     ldgb, ldib, stgb, stib, atomic.s    dst if any; src: {buffer, then the operands as the text has them}
 #pragma once

@@ -28,5 +28,6 @@ sim_adreno_dep = declare_dependency(
     sim_adreno_shader_sources,
   ]))
 
-simulators += shared_module('tepui_sim_adreno', 'kernel.cpp', dependencies: [sim_adreno_dep, sim_node_dep],
+sim_adreno_kernel = files('kernel.cpp')
+simulators += shared_module('tepui_sim_adreno', sim_adreno_kernel, dependencies: [sim_adreno_dep, sim_node_dep],
                             link_args: sim_link_args, install: true, install_dir: sim_install_dir)

@@ -14,6 +14,8 @@ VertexShader::VertexShader(Machine& machine)
     for (uint32_t i = 0; i < std::min(registers.get<VfdCntl0>().decode_cnt, VfdDestCntl::reg_count); ++i) {
         const auto destination = registers.get<VfdDestCntl>(i);
         if (destination.regid == unused_register || !destination.writemask) continue;
+        // Mesa may name an attribute that it neither describes nor uses. Its registers stay unwritten.
+        if (!registers.is_written(VfdFetchInstr::reg + i * VfdFetchInstr::reg_stride)) continue;
         const auto fetch = registers.get<VfdFetchInstr>(i);
         const ElementFormat format(fetch.format, fetch.swap);
         Attribute& attribute = attributes_.emplace_back(

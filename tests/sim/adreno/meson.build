@@ -3,3 +3,12 @@ adreno_rig_dep = declare_dependency(
   dependencies: sim_adreno_dep,
   include_directories: 'shader',
   link_with: static_library('adreno_rig', 'shader/rig.cpp', dependencies: sim_adreno_dep))
+
+test('sim-adreno', executable('sim_adreno_test', dependencies: [gtest_dep, adreno_rig_dep, ir3_dep], sources: [
+  'kernel_test.cpp',
+  'shader_checks_test.cpp',
+  'stream_checks_test.cpp',
+  'stream_rig.cpp',
+  'surface_test.cpp',
+  sim_adreno_kernel,
+]))

@@ -133,8 +133,7 @@ void Selector::select_uniform_load(const ir::Instr& instr) {
 Setter Selector::image_atomic(const Operand& image, Operands coordinates, ir::AtomicOp op,
                               std::span<const ir::Value> data) {
     std::vector<Operand> parts = words_of(data);
-    parts.push_back(constant(0));
-    std::ranges::reverse(parts);
+    parts.insert(parts.begin(), constant(0));
     const Setter atomic = emit(Op::atomic_b, words(parts.size()), {image, collect(coordinates), collect(parts)});
     atomic.instr->defs[0].tied = 2;
     return as_atomic(atomic, op);

@@ -45,7 +45,8 @@ private:
     void update_fixed_function(Groups& groups, const pipe::DrawState& state, pipe::Dirty dirty);
     void update_feedback(const pipe::DrawState& state);
     void emit_primitives(const pipe::DrawState& state, const pipe::Draw& draw);
-    void emit_back_faces(const pipe::DrawState& state, const pipe::Draw& draw);
+    void emit_one_mode(const pipe::DrawState& state, pipe::Dirty dirty, const pipe::Draw& draw);
+    void emit_unfilled(pipe::DrawState state, const pipe::Draw& draw);
 
     Device& device_;
     Encoder encoder_;
@@ -57,7 +58,6 @@ private:
     const Pipeline *pipeline_ = nullptr, *binning_pipeline_ = nullptr;
     uint32_t stale_ = 0;      // bits of pipe::Dirty
     uint32_t capturing_ = 0;  // a mask of feedback buffers
-    bool has_two_fill_modes_ = false;
     std::optional<std::array<uint32_t, 2>> offsets_, assembly_;  // registers that change with the draw's arguments
 };
 

@@ -35,7 +35,7 @@ constexpr pipe::Limits device_limits = [] {
     };
     ir::Limits& shader = limits.shader;
     shader.varying_components = ir3::max_varyings;
-    shader.stages[ir::Stage::geometry].input_components = 64;
+    shader.stages[ir::Stage::geometry].input_components = max_geometry_inputs;
     for (ir::StageLimits& stage : shader.stages) stage.textures = std::min(stage.textures, ir3::max_textures);
     shader.combined_textures = 3 * ir3::max_textures;
     return limits;

@@ -9,6 +9,9 @@ namespace tepui::freedreno {
 
 class Kernel;
 
+// Of one vertex, in words. More would not fit the local memory of a wave.
+constexpr uint32_t max_geometry_inputs = 64;
+
 // What TEPUI_DEBUG asks of passes.
 struct PassOptions {
     bool direct = false, tiled = false, small_bins = false;

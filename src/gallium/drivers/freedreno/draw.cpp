@@ -171,12 +171,7 @@ void Context::update_fixed_function(Groups& groups, const pipe::DrawState& state
     const auto update = [&](Group group, uint32_t bits, auto write) {
         if (dirty.any(bits | Dirty::rasterizer)) groups.set(group, encoder_.snippets.record(0, write));
     };
-    update(Group::rasterizer, 0, [&](Writer& out) {
-        pipe::Rasterizer front = state.rasterizer;
-        has_two_fill_modes_ = front.fill_front != front.fill_back && !front.cull_front && !front.cull_back;
-        front.cull_back |= has_two_fill_modes_;
-        emit_rasterizer(out, front, targets);
-    });
+    update(Group::rasterizer, 0, [&](Writer& out) { emit_rasterizer(out, state.rasterizer, targets); });
     update(Group::viewport, Dirty::viewport, [&](Writer& out) { emit_viewport(out, state); });
     update(Group::depth_stencil, Dirty::depth_stencil, [&](Writer& out) {
         emit_depth_stencil(out, state, targets);
@@ -280,27 +275,7 @@ void Context::emit_primitives(const pipe::DrawState& state, const pipe::Draw& dr
     }
 }
 
-// Where the faces differ in their fill mode, the back ones get a draw of their own, which must count for nothing else.
-void Context::emit_back_faces(const pipe::DrawState& state, const pipe::Draw& draw) {
-    pipe::Rasterizer back = state.rasterizer;
-    back.cull_front = true;
-    Groups groups;
-    groups.set(Group::rasterizer,
-               encoder_.snippets.record(0, [&](Writer& out) { emit_rasterizer(out, back, pass_.targets()); }));
-    stale_ |= Dirty::rasterizer;
-    const auto count = [&](bool on) {
-        Writer& out = encoder_.draws.writer();
-        if (capturing_) out.set(VpcSoOverride{.disable = !on});
-        if (is_counting(QueryType::primitives_generated))
-            out.event(on ? Event::start_primitive_ctrs : Event::stop_primitive_ctrs);
-    };
-    groups.emit(encoder_.draws.writer());
-    count(false);
-    emit_primitives(state, draw);
-    count(true);
-}
-
-void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
+void Context::emit_one_mode(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
     // Each bin starts with no state.
     if (!pass_.has_draws()) {
         dirty = {};
@@ -322,7 +297,36 @@ void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::D
     emit_primitives(state, draw);
     for (const unsigned i : SetBits(capturing_))
         encoder_.draws.writer().event(static_cast<Event>(static_cast<uint32_t>(Event::flush_so_0) + i));
-    if (has_two_fill_modes_ && makes_polygons(own(*state.program), draw.primitive)) emit_back_faces(state, draw);
+}
+
+// Where the faces differ in their fill mode, the back ones get a draw of their own, which must count for nothing else.
+void Context::emit_unfilled(pipe::DrawState state, const pipe::Draw& draw) {
+    const std::shared_ptr<pipe::Program> program = state.program;
+    pipe::Rasterizer& rasterizer = state.rasterizer;
+    const auto emit_faces = [&] {
+        const auto& marked = own(*program).with_edge_flags(rasterizer.cull_front ? rasterizer.fill_back : rasterizer.fill_front);
+        state.program = marked && draw.primitive == ir::Primitive::triangles ? marked : program;
+        emit_one_mode(state, {}, draw);
+        stale_ = Dirty{}.bits;
+    };
+    const bool apart = rasterizer.fill_front != rasterizer.fill_back && !rasterizer.cull_front && !rasterizer.cull_back;
+    rasterizer.cull_back |= apart;
+    emit_faces();
+    if (!apart) return;
+
+    rasterizer.cull_front = std::exchange(rasterizer.cull_back, false);
+    state.feedback = {};
+    const bool counts = is_counting(QueryType::primitives_generated);
+    if (counts) encoder_.draws.writer().event(Event::stop_primitive_ctrs);
+    emit_faces();
+    if (counts) encoder_.draws.writer().event(Event::start_primitive_ctrs);
+}
+
+void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
+    const Program& program = own(*state.program);
+    const bool is_native = state.rasterizer.fill_front == state.rasterizer.fill_back && !program.outputs(ir::slot::edge_flag);
+    if (is_native || !makes_polygons(program, draw.primitive)) return emit_one_mode(state, dirty, draw);
+    emit_unfilled(state, draw);
 }
 
 }  // namespace tepui::freedreno

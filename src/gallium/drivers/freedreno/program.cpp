@@ -1,5 +1,6 @@
 #include "gallium/drivers/freedreno/program.h"
 
+#include "gallium/auxiliary/edge_flags.h"
 #include "gallium/auxiliary/vertex_format.h"
 #include "util/arithmetic.h"
 
@@ -86,6 +87,21 @@ const Code& Program::last_code(const Device& device, const PipelineKey& key) con
             return {ir3::compile_compute(emulate(*ir_.shaders[Stage::compute], key.fragment_clamps), options)};
         return {
             ir3::compile_fragment(emulate(*ir_.shaders[Stage::fragment], key.fragment_clamps), key.fragment, options)};
+    });
+}
+
+const std::shared_ptr<Program>& Program::with_edge_flags(pipe::FillMode mode) const {
+    return outlines_.find(bytes_of(mode), [&] {
+        auto made = std::make_unique<std::shared_ptr<Program>>();
+        // A program that leaves no room for the emulation shows all edges.
+        if (mode == pipe::FillMode::fill || has(Stage::geometry) || !outputs(ir::slot::edge_flag) ||
+            info(Stage::vertex).outputs.count() > max_geometry_inputs ||
+            info(Stage::fragment).inputs.count() > max_geometry_inputs)
+            return made;
+        ir::Program marked = ir_;
+        aux::hide_unflagged(marked, mode == pipe::FillMode::point);
+        *made = std::make_shared<Program>(std::move(marked));
+        return made;
     });
 }
 

@@ -53,6 +53,9 @@ public:
     uint8_t written_colors() const { return written_colors_; }
     uint8_t written_clip_distances() const { return written_clip_distances_; }
 
+    // What stands in for it where triangles are drawn in this mode, and have edge flags. Else null.
+    const std::shared_ptr<Program>& with_edge_flags(pipe::FillMode mode) const;
+
     const Pipeline& pipeline(Device& device, const PipelineKey& key) const;
 
 private:
@@ -65,6 +68,7 @@ private:
     ir::PerStage<aux::StageInfo> infos_;
     uint8_t written_colors_ = 0, written_clip_distances_ = 0;
     Digest digest_;
+    mutable aux::VariantCache<std::shared_ptr<Program>> outlines_;
     mutable aux::VariantCache<Code> codes_;
     mutable aux::VariantCache<Pipeline> pipelines_;
 };

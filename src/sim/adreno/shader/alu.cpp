@@ -169,7 +169,9 @@ private:
         } else if (i_.opcode == Opcode::flat_b) {
             wave.launch.varyings->flat(location, result_);
         } else {
-            wave.launch.varyings->interpolate(location, issue_.read(i_.src[1], 0), issue_.read(i_.src[1], 1), result_);
+            // With a repeat, Mesa leaves j one slot less.
+            const Lanes& j = issue_.read(i_.src[1], 1, sources_[1], i_.repeat != 0);
+            wave.launch.varyings->interpolate(location, issue_.read(i_.src[1], 0, sources_[0]), j, result_);
         }
         if (i_.saturate) change(result_, [](uint32_t bits) { return as_bits(saturate(as_float(bits))); });
         if (i_.dst.half) narrow(Rounding::zero);
@@ -253,6 +255,12 @@ private:
         });
     }
 
+    // The result counts as a float.
+    void saturate_bits() {
+        plain_integer();
+        change(result_, [](uint32_t bits) { return as_bits(saturate(as_float(bits))); });
+    }
+
     void integer() {
         const bool adds = i_.opcode == Opcode::add_u || i_.opcode == Opcode::add_s;
         const bool subtracts = i_.opcode == Opcode::sub_u || i_.opcode == Opcode::sub_s;
@@ -260,6 +268,8 @@ private:
             dot_product();
         else if (!i_.saturate && !i_.ei)
             plain_integer();
+        else if (info_.kind == Kind::bits && !i_.ei && !half_)
+            saturate_bits();
         else if (adds || subtracts)
             add_exactly(adds ? 1 : -1);
         else

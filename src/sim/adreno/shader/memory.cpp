@@ -387,7 +387,7 @@ private:
         Lanes results{};
         for (const unsigned lane : SetBits(lanes))
             if (const auto at = element(image(lane), lane))
-                results[lane] = exchange(memory_.write(*at, 4), values_[atomic_operands() - 1][lane], values_[0][lane]);
+                results[lane] = exchange(memory_.write(*at, 4), values_[0][lane], values_[1][lane]);
         issue_.write(i_.src[2], 0, results);
     }
 
