@@ -146,7 +146,8 @@ TEST(Tessellate, TrianglesCoverTheDomainOnceAndTurnOneWay) {
     for (const Domain domain : {Domain::quads, Domain::triangles}) {
         for (const Spacing spacing : {Spacing::equal, Spacing::fractional_odd, Spacing::fractional_even}) {
             for (const float level : {1.0F, 2.0F, 3.5F, 8.0F}) {
-                const auto [at, triangles] = tessellate({domain, spacing, false, false, {1, level, level, 1}, {level, level}});
+                const auto [at, triangles] =
+                    tessellate({domain, spacing, false, false, {1, level, level, 1}, {level, level}});
                 double area = 0;
                 for (const Primitive& triangle : triangles) {
                     const auto a = at[triangle.vertices[0]], b = at[triangle.vertices[1]], c = at[triangle.vertices[2]];
@@ -161,7 +162,9 @@ TEST(Tessellate, TrianglesCoverTheDomainOnceAndTurnOneWay) {
 
 TEST(Tessellate, CountsAreTheSpecifications) {
     EXPECT_EQ(tessellate({.outer = {4, 4, 4, 4}, .inner = {4, 4}}).primitives.size(), 32U);
-    EXPECT_EQ(tessellate({.domain = Domain::triangles, .points = true, .outer = {3, 3, 3}, .inner = {3}}).primitives.size(), 12U);
+    EXPECT_EQ(
+        tessellate({.domain = Domain::triangles, .points = true, .outer = {3, 3, 3}, .inner = {3}}).primitives.size(),
+        12U);
     EXPECT_EQ(tessellate({.domain = Domain::isolines, .outer = {3, 5}}).primitives.size(), 15U);
     EXPECT_TRUE(tessellate({.outer = {4, 0, 4, 4}}).primitives.empty());
 }

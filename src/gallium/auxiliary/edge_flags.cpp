@@ -31,11 +31,14 @@ Shader make_marker(const passes::Usage& vertex, bool passes_primitive_id, const 
             for (uint32_t i = 0; i < slot::count; ++i)
                 if (vertex.outputs[i] && i != slot::edge_flag) builder.emit(Op::store_output, {input(corner, i)}, i);
             if (passes_primitive_id)
-                builder.emit(Op::store_output, {builder.emit(Op::load_system, {}, static_cast<uint64_t>(SystemValue::primitive_id))[0]}, slot::primitive_id);
+                builder.emit(Op::store_output,
+                             {builder.emit(Op::load_system, {}, static_cast<uint64_t>(SystemValue::primitive_id))[0]},
+                             slot::primitive_id);
             for (uint32_t edge = 0; edge < 3; ++edge) {
                 const bool is_on = corner == edge || (!corners && corner == (edge + 1) % 3);
                 const Float one(builder, 1.0F), zero(builder, 0.0F);
-                builder.emit(Op::store_output, {is_on ? select(input(edge, slot::edge_flag) == 0.0F, one, zero) : one}, marks[edge]);
+                builder.emit(Op::store_output, {is_on ? select(input(edge, slot::edge_flag) == 0.0F, one, zero) : one},
+                             marks[edge]);
             }
             builder.emit(Op::emit_vertex);
         }

@@ -24,7 +24,8 @@ protected:
     template <class T>
     int call(uint32_t request, T& argument) {
         try {
-            return file_->driver_ioctl(_IOC_NR(request) - DRM_COMMAND_BASE, {std::as_writable_bytes(std::span(&argument, 1))});
+            return file_->driver_ioctl(_IOC_NR(request) - DRM_COMMAND_BASE,
+                                       {std::as_writable_bytes(std::span(&argument, 1))});
         } catch (const Refusal& refusal) {
             return -refusal.error;
         }

@@ -6,7 +6,6 @@
 namespace tepui::sim::adreno {
 namespace {
 
-
 class Ones : public Varyings {
     void interpolate(unsigned, const Lanes&, const Lanes&, Lanes& result) const override { result.fill(1); }
     void flat(unsigned, Lanes& result) const override { result.fill(1); }
@@ -30,7 +29,8 @@ struct Case {
 
 constexpr Case cases[] = {
     // Delay slots
-    {"add.u r1.x, r0.x, 1\n(rpt1)nop\n{nop\n}add.u r1.y, r1.x, 1", "r1.x is read 2 after instruction 0 wrote it, and needs 3"},
+    {"add.u r1.x, r0.x, 1\n(rpt1)nop\n{nop\n}add.u r1.y, r1.x, 1",
+     "r1.x is read 2 after instruction 0 wrote it, and needs 3"},
     {"add.u r1.x, r0.x, 1\n{nop\n}mad.u24 r1.y, r0.x, r0.x, r1.x", "and needs 1"},
     {"add.u r1.x, r0.x, 1\n(rpt4)nop\n{nop\n}rcp r1.y, r1.x", "and needs 6"},
     {"add.u r1.x, r0.x, 1\n(rpt4)nop\n{nop\n}mov.u16u16 hr3.x, hr2.x", "and needs 6"},
@@ -46,7 +46,8 @@ constexpr Case cases[] = {
     {"cmps.u.lt p0.x, r0.x, 9\n(rpt5)nop\nbr p0.x, #join\nmov.u32u32 r1.x, 0\njoin:\n{(jp)}nop", "missing (jp)"},
     {"ldlv.u32 r1.x, l[0], 1\n{(ss)}bary.f (ei)r1.y, 0, r0.x", "missing (ss): (ei)"},
     // Registers that nothing has written
-    {"{mov.u32u32 r1.x, 0\n}(rpt2)nop\ncmps.u.lt p0.x, r1.x, 9\n(rpt5)nop\nkill p0.x", "depends on r1.x, which nothing had written"},
+    {"{mov.u32u32 r1.x, 0\n}(rpt2)nop\ncmps.u.lt p0.x, r1.x, 9\n(rpt5)nop\nkill p0.x",
+     "depends on r1.x, which nothing had written"},
 };
 
 TEST(ShaderChecks, EachBites) {

@@ -1,16 +1,17 @@
 // Each stream is right as it stands, and faults without any one of the steps that it needs.
-#include "stream_rig.h"
 #include "says.h"
+#include "stream_rig.h"
 
 namespace tepui::sim::adreno {
 namespace {
 
-
 constexpr uint32_t white = 0xffffffff;
-const Words idle{type7_header(CpWaitForIdle::packet_opcode, 0)}, wait_for_me{type7_header(CpWaitForMe::packet_opcode, 0)};
+const Words idle{type7_header(CpWaitForIdle::packet_opcode, 0)},
+    wait_for_me{type7_header(CpWaitForMe::packet_opcode, 0)};
 
 const std::string address_in_r1 = "(rpt1)mov.u32u32 r1.x, (r)c0.x\n(rpt5)nop\n";
-const std::string store = address_in_r1 + "stg.u32 g[r1.x], r0.y, 1\nend", fetch = address_in_r1 + "ldg.u32 r0.x, g[r1.x], 1\n(sy)end";
+const std::string store = address_in_r1 + "stg.u32 g[r1.x], r0.y, 1\nend",
+                  fetch = address_in_r1 + "ldg.u32 r0.x, g[r1.x], 1\n(sy)end";
 
 struct Needed {
     Words packet;
@@ -51,8 +52,8 @@ protected:
         return join({packet(CpSetMarker{.mode = Marker::bin_render_start}),
                      packet(CpSetBinData5{2, number, streams_ + 256, streams_, streams_ + 512}),
                      packet(CpSetVisibilityOverride{}),
-                     set(GrasScBinCntl{}, RbCntl{32, height}, VfdRenderMode{}, RbWindowOffset{x}, GrasScWindowScissorTl{x},
-                         GrasScWindowScissorBr{x + 31, height - 1}),
+                     set(GrasScBinCntl{}, RbCntl{32, height}, VfdRenderMode{}, RbWindowOffset{x},
+                         GrasScWindowScissorTl{x}, GrasScWindowScissorBr{x + 31, height - 1}),
                      resolve(ResolveType::clear, x), draws, resolve(ResolveType::store, x)});
     }
     Words resolve(ResolveType type, uint32_t x = 0) const {
@@ -78,19 +79,23 @@ TEST_F(Stream, ReadingWhatWasDrawnNeedsAFlushAnInvalidationAndAWait) {
 }
 
 TEST_F(Stream, AnInvalidationBeforeTheFlushIsOfNoUse) {
-    EXPECT_TRUE(says(run({start(), draw(), event(Event::cache_invalidate), finish(), idle, copy(second, first), finish()}), {"CP_BLIT at 0x", "CACHE_INVALIDATE"}));
+    EXPECT_TRUE(
+        says(run({start(), draw(), event(Event::cache_invalidate), finish(), idle, copy(second, first), finish()}),
+             {"CP_BLIT at 0x", "CACHE_INVALIDATE"}));
 }
 
 TEST_F(Stream, TheTwoHalvesOfTheCcuDoNotSeeEachOther) {
-    const Words depth_test = join({set(RbDepthCntl{.z_test_enable = true, .z_write_enable = true, .zfunc = hw::adreno::Compare::always},
-                                       RbDepthBufferInfo{DepthFormat::float32}, RbDepthBufferPitch{pitch}, RbDepthBufferBase{second}),
-                                   draw()});
+    const Words depth_test =
+        join({set(RbDepthCntl{.z_test_enable = true, .z_write_enable = true, .zfunc = hw::adreno::Compare::always},
+                  RbDepthBufferInfo{DepthFormat::float32}, RbDepthBufferPitch{pitch}, RbDepthBufferBase{second}),
+              draw()});
     const Words filled = join({start(), copy(second, first)});
     expect_all_needed(filled,
                       {{event(Event::ccu_flush_color_ts), "CCU_FLUSH_COLOR_TS"},
                        {event(Event::ccu_invalidate_depth), "CCU_INVALIDATE_DEPTH"}},
                       join({depth_test, finish(), event(Event::ccu_flush_depth_ts)}));
-    expect_all_needed(join({start(), depth_test}), {{event(Event::ccu_flush_depth_ts), "CCU_FLUSH_DEPTH_TS"}}, finish());
+    expect_all_needed(join({start(), depth_test}), {{event(Event::ccu_flush_depth_ts), "CCU_FLUSH_DEPTH_TS"}},
+                      finish());
 }
 
 TEST_F(Stream, ASubmissionInvalidatesFirstAndFlushesLast) {
@@ -116,9 +121,10 @@ TEST_F(Stream, MovingTheCcuNeedsAWait) {
 
 TEST_F(Stream, BinsReplayOnlyTheDrawsThatReachThem) {
     const Words binned = join({start(), binning_pass(draw(20))});
-    expect_all_needed(binned,
-                      {{event(Event::cache_flush_ts), "CACHE_FLUSH_TS"}, {idle, "CP_WAIT_FOR_IDLE"}, {wait_for_me, "CP_WAIT_FOR_ME"}},
-                      join({bin(0, draw()), bin(1, draw())}));
+    expect_all_needed(
+        binned,
+        {{event(Event::cache_flush_ts), "CACHE_FLUSH_TS"}, {idle, "CP_WAIT_FOR_IDLE"}, {wait_for_me, "CP_WAIT_FOR_ME"}},
+        join({bin(0, draw()), bin(1, draw())}));
     EXPECT_EQ(pixel(first, 31, 5), white);
     EXPECT_EQ(pixel(first, 32, 5), 7U);
 }
@@ -130,7 +136,8 @@ TEST_F(Stream, VisibilityStreamsMustFitAndHoldEveryDraw) {
 }
 
 TEST_F(Stream, ABinMustFitGmem) {
-    EXPECT_TRUE(says(run({start(), set(RbCntl{width, height}, RbMrtBaseGmem{(1 << 20) - 4096}), draw()}), {"past the end of GMEM"}));
+    EXPECT_TRUE(says(run({start(), set(RbCntl{width, height}, RbMrtBaseGmem{(1 << 20) - 4096}), draw()}),
+                     {"past the end of GMEM"}));
 }
 
 TEST_F(Stream, AGroupRunsOnlyInItsPasses) {
@@ -148,7 +155,8 @@ TEST_F(Stream, AddressesMustBeMappedAndListed) {
 }
 
 TEST_F(Stream, ADrawMayDependOnlyOnWrittenRegisters) {
-    EXPECT_TRUE(says(run({set_up(RbDepthCntl::reg), event(Event::cache_invalidate), draw()}), {"depends on RB_DEPTH_CNTL"}));
+    EXPECT_TRUE(
+        says(run({set_up(RbDepthCntl::reg), event(Event::cache_invalidate), draw()}), {"depends on RB_DEPTH_CNTL"}));
 }
 
 TEST_F(Stream, WhatIsUnknownFaults) {
@@ -162,7 +170,9 @@ TEST_F(Stream, WhatIsUnknownFaults) {
 
 TEST_F(Stream, AWaitThatNothingEndsIsAHang) {
     const Words wait = packet(CpWaitRegMem{PollTest::equal, false, Poll::memory, first, 1, ~0U});
-    expect_all_needed({}, {{packet(CpEventWrite{.event = Event::cache_flush_ts, .address = first, .value = 1}), "nothing writes"}}, wait);
+    expect_all_needed(
+        {}, {{packet(CpEventWrite{.event = Event::cache_flush_ts, .address = first, .value = 1}), "nothing writes"}},
+        wait);
 }
 
 }  // namespace

@@ -59,8 +59,8 @@ Words StreamRig::set_up(uint32_t left_out) {
         set(VfdCntl0{1, 1}, VfdCntl1{none, none, none, none}, VfdDestCntl{0xf, 0}, VfdVertexBufferSize{32},
             VfdVertexBufferStride{16}, VfdFetchInstr{.format = DataFormat::float_32_32_32_32}),
         set(SpVsCntl0{.fullregfootprint = 1}, SpVsConfig{.enabled = true}, SpVsConstConfig{.enabled = true},
-            SpVsBase{load("end")}, SpVsInstrSize{1}, SpVsOutputCntl{1}, SpVsOutputReg{0, 0xf},
-            VpcVsCntl{4, 0, nowhere}, PcVsCntl{4}),
+            SpVsBase{load("end")}, SpVsInstrSize{1}, SpVsOutputCntl{1}, SpVsOutputReg{0, 0xf}, VpcVsCntl{4, 0, nowhere},
+            PcVsCntl{4}),
         set(GrasClCntl{.clip_disable = true, .vp_xform_disable = true}, GrasScScreenScissorCntl{true},
             GrasScViewportScissorBr{width - 1, height - 1}, GrasScWindowScissorBr{width - 1, height - 1}),
         set(SpPsCntl0{.fullregfootprint = 1}, SpPsConfig{.enabled = true}, SpPsConstConfig{.enabled = true},
@@ -75,8 +75,9 @@ Words StreamRig::set_up(uint32_t left_out) {
 Words StreamRig::draw(uint32_t right) {
     const uint32_t one = as_bits(1);
     const DrawInitiator initiator{hw::adreno::Primitive::rectangles, IndexSource::counter, true};
-    return join({set(VfdVertexBufferBase{upload({0, 0, 0, one, as_bits(static_cast<float>(right)), as_bits(height), 0, one})}),
-                 packet(CpDrawIndxOffset{initiator.pack(), 1, 2})});
+    return join(
+        {set(VfdVertexBufferBase{upload({0, 0, 0, one, as_bits(static_cast<float>(right)), as_bits(height), 0, one})}),
+         packet(CpDrawIndxOffset{initiator.pack(), 1, 2})});
 }
 
 Words StreamRig::dispatch(const std::string& assembly, uint64_t address) {
@@ -91,12 +92,12 @@ Words StreamRig::dispatch(const std::string& assembly, uint64_t address) {
 
 Words StreamRig::copy(uint64_t to, uint64_t from) {
     constexpr DataFormat format = DataFormat::uint_32;
-    return join({set(GrasA2dBltCntl{.mask = 0xf}, RbA2dBltCntl{.mask = 0xf}, GrasA2dSrcXmax{(width - 1) << 8},
-                     GrasA2dSrcYmax{(height - 1) << 8}, GrasA2dDestBr{width - 1, height - 1},
-                     Tpl1A2dSrcTextureInfo{format}, Tpl1A2dSrcTextureSize{width, height}, Tpl1A2dSrcTextureBase{from},
-                     Tpl1A2dSrcTexturePitch{pitch}, RbA2dDestBufferInfo{format}, RbA2dDestBufferBase{to},
-                     RbA2dDestBufferPitch{pitch}),
-                 packet(CpBlit{BlitOp::scale})});
+    return join(
+        {set(GrasA2dBltCntl{.mask = 0xf}, RbA2dBltCntl{.mask = 0xf}, GrasA2dSrcXmax{(width - 1) << 8},
+             GrasA2dSrcYmax{(height - 1) << 8}, GrasA2dDestBr{width - 1, height - 1}, Tpl1A2dSrcTextureInfo{format},
+             Tpl1A2dSrcTextureSize{width, height}, Tpl1A2dSrcTextureBase{from}, Tpl1A2dSrcTexturePitch{pitch},
+             RbA2dDestBufferInfo{format}, RbA2dDestBufferBase{to}, RbA2dDestBufferPitch{pitch}),
+         packet(CpBlit{BlitOp::scale})});
 }
 
 std::string StreamRig::run(const std::vector<Words>& stream) {

@@ -56,8 +56,8 @@ private:
     // What the draws that the pass has recorded leave behind.
     PipelineKey key_;
     const Pipeline *pipeline_ = nullptr, *binning_pipeline_ = nullptr;
-    uint32_t stale_ = 0;      // bits of pipe::Dirty
-    uint32_t capturing_ = 0;  // a mask of feedback buffers
+    uint32_t stale_ = 0;                                         // bits of pipe::Dirty
+    uint32_t capturing_ = 0;                                     // a mask of feedback buffers
     std::optional<std::array<uint32_t, 2>> offsets_, assembly_;  // registers that change with the draw's arguments
 };
 

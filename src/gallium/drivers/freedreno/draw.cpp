@@ -304,7 +304,8 @@ void Context::emit_unfilled(pipe::DrawState state, const pipe::Draw& draw) {
     const std::shared_ptr<pipe::Program> program = state.program;
     pipe::Rasterizer& rasterizer = state.rasterizer;
     const auto emit_faces = [&] {
-        const auto& marked = own(*program).with_edge_flags(rasterizer.cull_front ? rasterizer.fill_back : rasterizer.fill_front);
+        const auto& marked =
+            own(*program).with_edge_flags(rasterizer.cull_front ? rasterizer.fill_back : rasterizer.fill_front);
         state.program = marked && draw.primitive == ir::Primitive::triangles ? marked : program;
         emit_one_mode(state, {}, draw);
         stale_ = Dirty{}.bits;
@@ -324,7 +325,8 @@ void Context::emit_unfilled(pipe::DrawState state, const pipe::Draw& draw) {
 
 void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
     const Program& program = own(*state.program);
-    const bool is_native = state.rasterizer.fill_front == state.rasterizer.fill_back && !program.outputs(ir::slot::edge_flag);
+    const bool is_native =
+        state.rasterizer.fill_front == state.rasterizer.fill_back && !program.outputs(ir::slot::edge_flag);
     if (is_native || !makes_polygons(program, draw.primitive)) return emit_one_mode(state, dirty, draw);
     emit_unfilled(state, draw);
 }
