@@ -57,6 +57,19 @@ class MachineCode(unittest.TestCase):
             self.assertEqual(theirs.read(), b"")
         print(f"llvm-mc agrees on {len(shaders)} shaders", file=sys.stderr)
 
+    @unittest.skipUnless(shutil.which("nvdisasm"), "needs NVIDIA's nvdisasm, which conda-forge has as cuda-nvdisasm")
+    def test_nvdisasm_reads_sm50_code_as_we_do(self):
+        shaders, code = self.emit("gm107"), self.folder / "all.bin"
+        code.write_bytes(b"".join(binary.read_bytes() for _, binary in shaders))
+        theirs = subprocess.run(["nvdisasm", "-b", "SM50", code], capture_output=True, check=True).stdout
+        ours = tepui("disasm", "--chip", "gm107", code).stdout
+        self.assertNotRegex(theirs + ours, rb"INVALID|\?\?\?|\.word")
+        lines = [re.findall(rb"^/\*[0-9a-f]+\*/([^;{\n]+)", text.replace(b" ", b""), re.MULTILINE)
+                 for text in (theirs, ours)]
+        self.assertEqual([len(each) for each in lines], 2 * [code.stat().st_size // 32 * 3])
+        self.assertEqual([pair for pair in zip(*lines) if pair[0] != pair[1]][:20], [])
+        print(f"nvdisasm agrees on {len(shaders)} shaders", file=sys.stderr)
+
     def test_statistics_count_the_code(self):
         odd = Path(shutil.copy(SAMPLES[1], self.folder / 'a, "b".comp'))
         table = self.folder / "table.csv"

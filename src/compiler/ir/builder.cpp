@@ -19,6 +19,7 @@ struct Key {
     uint64_t immediate;
     uint32_t results;
     Width width;
+    bool ordered = false;  // an exact sum is not one with its terms exchanged: a back end may fuse the second
 
     uint32_t hash() const {
         constexpr uint64_t multiplier = 0x9e3779b97f4a7c15;
@@ -36,7 +37,8 @@ struct Key {
             return false;
         }
         const std::span<const Value> other = function.operands(instr);
-        const bool swapped = info(op).is(OpInfo::commutative) && operands[0] == other[1] && operands[1] == other[0];
+        const bool swapped =
+            !ordered && info(op).is(OpInfo::commutative) && operands[0] == other[1] && operands[1] == other[0];
         const size_t skip = swapped ? 2 : 0;
         return std::equal(operands.begin() + skip, operands.end(), other.begin() + skip);
     }
@@ -197,8 +199,8 @@ Value Builder::alu(Op op, Values given) {
         if (rewritten != Value::none) return rewritten;
     }
     const size_t known = function_.instrs.size();
-    Instr& instr =
-        state_->table.find_or_append(function_, {op, operands, 0, 1, result_width(function_, op, operands, 0)});
+    Instr& instr = state_->table.find_or_append(
+        function_, {op, operands, 0, 1, result_width(function_, op, operands, 0), exact && op == Op::fadd});
     instr.exact |= exact;
     instr.relaxed = relaxed && (instr.relaxed || function_.instrs.size() != known);
     return instr.result();

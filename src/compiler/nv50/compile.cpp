@@ -35,7 +35,7 @@ Pressure limit_of(const Compilation& compilation) {
 
 // A few registers more than the least are spent on sharing constants and hiding latency.
 void schedule(Program& program, const Pressure& limit) {
-    constexpr int spare = 4 * 1;
+    constexpr int spare = 2 * word.bytes;
     Pressure goal = limit;
     goal[gpr_file] = 0;
     const int needed = machine::schedule_for_pressure(program, goal)[gpr_file];
@@ -74,8 +74,9 @@ Result<Allocation> allocate(Compilation& compilation) {
     if (options.optimize) {
         machine::number_values(program);
         machine::remove_dead_code(program);
-        combine(program);
+        combine(program, compilation.is_before_rasterizer);
         machine::number_values(program);
+        predicate_selections(program);
     }
     machine::remove_dead_code(program);
     legalize(program);

@@ -17,6 +17,7 @@ nv50_dep = declare_dependency(
     'optimize/constants.cpp',
     'optimize/legalize.cpp',
     'optimize/peephole.cpp',
+    'optimize/predicate.cpp',
     'select/alu.cpp',
     'select/builder.cpp',
     'select/compute.cpp',

@@ -45,7 +45,6 @@ OpInfo describe(Op op) {
     if (row.timing == isa::Timing::variable) info.properties = property::interlocked;
     constexpr uint8_t common = memory::global | memory::shared;
     switch (op) {
-    case fadd:
     case fmul:
     case ffma: info.properties |= property::commutative; break;
     case shfl:
@@ -95,7 +94,7 @@ struct Tables {
 
 // FFMA32I has room for any constant, because its result is its addend. fold_long_immediates() then makes it.
 uint8_t preferred_operand(const Instr& instr, const Definitions& definitions) {
-    if (op_of(instr) != ffma || !std::ranges::all_of(instr.operands, &Operand::is_value)) return Def::none;
+    if (op_of(instr) != ffma || !std::ranges::all_of(hardware_sources(instr), &Operand::is_value)) return Def::none;
     const bool has_constant = std::ranges::any_of(
         instr.operands.first(2), [&](const Operand& factor) { return is_loaded_immediate(*definitions[factor.id]); });
     return has_constant ? 2 : Def::none;
@@ -120,7 +119,7 @@ std::string_view sources_of(Op op) {
     case s2r: return "s";
     case mufu: return "r";
     case rro: case f2f: case f2i: return "f";
-    case i2f: case i2i: case popc: case flo: return "x";
+    case mov: case i2f: case i2i: case popc: case flo: return "x";
     case fadd: case fmul: return "rf";
     case ffma: case fcmp: return "rfc";
     case fmnmx: case fset: case fsetp: return "rfp";
@@ -143,6 +142,7 @@ bool has_long_form(const Instr& instr) {
     switch (op_of(instr)) {
     case fadd: return !modifiers_of(instr)[mod::saturate];
     case fmul: return modifiers_of(instr)[mod::scale] == isa::Scale::none;
+    case mov:
     case iadd:
     case imul:
     case lop: return true;

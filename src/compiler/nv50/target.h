@@ -60,7 +60,7 @@ constexpr char special = 's';
 }  // namespace accepts
 
 std::string_view sources_of(Op op);
-// Whether the second source may be any 32 bits.
+// Whether the last source may be any 32 bits.
 bool has_long_form(const Instr& instr);
 bool fits_short_form(char letter, uint32_t bits);
 
@@ -76,7 +76,7 @@ enum : uint8_t { global = 1, shared = 2, local = 4, carry = 8 };
 namespace field {
 constexpr Field offset{"offset", 64, 24}, bank{"bank", 88, 5};
 constexpr Field exact{"exact", 93};
-constexpr Field guarded{"guarded", 94};  // by the last operand. The results are zero where that is false
+constexpr Field guarded{"guarded", 94};  // by the last operand. Where that is false, results are zero unless tied
 constexpr Field divergent{"divergent", 95}, join{"join", 96, 32};
 }  // namespace field
 
@@ -92,6 +92,12 @@ constexpr isa::Compare opposite_of(isa::Compare how, bool of_floats) {
 constexpr isa::Compare mirror_of(isa::Compare how) {
     const auto bits = static_cast<unsigned>(how);
     return static_cast<isa::Compare>((bits & 10) | (bits & 1) << 2 | (bits & 4) >> 2);
+}
+
+// The operands before the guard, and before what a guarded result is tied to.
+inline std::span<Operand> hardware_sources(const Instr& instr) {
+    const bool is_tied = !instr.defs.empty() && instr.defs[0].tied != Def::none;
+    return instr.operands.first(instr.operands.size() - instr.get(field::guarded) - is_tied);
 }
 
 constexpr uint32_t sign_bit = 0x80000000;

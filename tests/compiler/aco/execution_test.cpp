@@ -156,11 +156,6 @@ const Reached reached[] = {
 };
 #undef ROW
 
-// In the pattern, ? is any one character.
-bool contains(std::string_view text, std::string_view pattern) {
-    return !std::ranges::search(text, pattern, [](char a, char b) { return a == b || b == '?'; }).empty();
-}
-
 TEST(Glsl, ReachesEachRuleAndGetsTheRightValue) {
     Words input(128);
     for (uint32_t i = 0; i < input.size(); ++i) input[i] = i < 40 ? 3 * i : i * 0x9e3779b9;
@@ -183,7 +178,7 @@ TEST(Glsl, ReachesEachRuleAndGetsTheRightValue) {
                                                                              row.expression))});
         const Binary binary = compile_compute(*program.code.shaders[ir::Stage::compute]);
         const std::string code = hw::amd::disassemble(binary.code);
-        EXPECT_TRUE(contains(code, row.instruction)) << row.instruction << " is not in\n" << code;
+        EXPECT_TRUE(ir::contains(code, row.instruction)) << row.instruction << " is not in\n" << code;
         for (const Words& uv : {Words{0x1234, 2}, Words{3, 17}}) {
             const Words output = Dispatch(binary, uv, input, 64).run();
             for (size_t i = 0; i < output.size(); ++i)
@@ -200,7 +195,7 @@ TEST(Glsl, IndexesUniformsWithTheHardwaresStride) {
         uniform uvec3 table[20];
         void main() { results[gl_LocalInvocationID.x] = table[indices[gl_LocalInvocationID.x]].y; })")});
     const Binary binary = compile_compute(*program.code.shaders[ir::Stage::compute]);
-    EXPECT_TRUE(contains(hw::amd::disassemble(binary.code), "idxen"));
+    EXPECT_TRUE(ir::contains(hw::amd::disassemble(binary.code), "idxen"));
     Words counting(64);
     std::iota(counting.begin(), counting.end(), 0);
     const Words output = Dispatch(binary, counting, counting, 64).run();
@@ -264,7 +259,7 @@ TEST(Glsl, ReachesDppWithADerivative) {
                                                link::fragment("in float x; void main() { gl_FragDepth = dFdx(x); }")});
     const std::string code =
         hw::amd::disassemble(compile_fragment(*program.code.shaders[ir::Stage::fragment], {}).code);
-    EXPECT_TRUE(contains(code, "v_sub_f32_dpp v?, v?, v? quad_perm:[1,1,3,3]")) << code;
+    EXPECT_TRUE(ir::contains(code, "v_sub_f32_dpp v?, v?, v? quad_perm:[1,1,3,3]")) << code;
 }
 
 }  // namespace

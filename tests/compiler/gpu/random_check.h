@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "compiler/passes/passes.h"
 #include "random_program.h"
 
@@ -24,6 +26,11 @@ void check_random_programs(unsigned count, unsigned width, const Run& run) {
         for (size_t i = 0; i < output.size(); ++i)
             ASSERT_EQ(output[i], program.expected[i]) << "in word " << i % words << " of lane " << i / words;
     }
+}
+
+// In the pattern, ? is any one character.
+inline bool contains(std::string_view text, std::string_view pattern) {
+    return !std::ranges::search(text, pattern, [](char a, char b) { return a == b || b == '?'; }).empty();
 }
 
 }  // namespace tepui::ir

@@ -161,24 +161,27 @@ struct Reached {
 
 const Reached reached[] = {
     ROW("FFMA ", "int(x * y - x)", x* y - x),
-    ROW("FFMA32I", "int(x * 1234.0 + y)", x * 1234 + y),
-    ROW("FMUL32I", "int(-x * 1234.0)", -x * 1234),
-    ROW("FADD32I", "int(1234.0 - x)", 1234 - x),
+    ROW("FFMA32I", "int(x * 4097.0 + y)", x * 4097 + y),
+    ROW("FMUL32I", "int(-x * 4097.0)", -x * 4097),
+    ROW("FADD32I", "int(4097.0 - x)", 4097 - x),
     ROW("FFMA.SAT", "int(clamp(x * y + x, 0.0, 1.0))", x* y + x > 0),
     ROW("FMUL.M4", "int(x * y * -4.0)", x* y * -4),
-    ROW("FSET.BF", "int(step(x, y) + x)", (y >= x) + x),
+    ROW("FSET.BF", "int(max(step(x, y), x))", std::max<int>(y >= x, x)),
     ROW("FCMP", "int(0.0 > -x ? 77.0 : y)", x > 0 ? 77 : y),
     ROW("ICMP", "int(a) < 0 ? b : uv.x", a >> 31 != 0 ? b : u),
     ROW("ISET.", "-int(a < b) ^ (a >= uv.x ? -1 : 0)", (a < b) != (a >= u) ? ~0U : 0),
     ROW(".OR P", "a < b || x > y ? a : b", a<b || x> y ? a : b),
+    ROW("@P? FMUL", "int(a < b ? x * y : x)", a < b ? x * y : x),
+    ROW("@P? FADD", "int(x + float(a < b) * y)", a < b ? x + y : x),
+    ROW("@P? MOV32I", "a < b ? 0x12345678u : a", a < b ? 0x12345678 : a),
     ROW("ISCADD", "b - (a << 3)", b - (a << 3)),
     ROW("BFE.U32", "a >> 8 & 0xffu", a >> 8 & 0xff),
     ROW(", ~R", "a & ~b | ~a & ~uv.x", (a & ~b) | (~a & ~u)),
     ROW("XMAD.PSL", "a * b + a * 1000u", a* b + a * 1000),
-    ROW("LDS.64", "lds[i].x - lds[i].y", a - b),
+    ROW("LDS.64", "lds[i ^ 1u] == pairs[i ^ 1u] ? a : b", a),
     ROW("ATOMS.CAS", "atomicCompSwap(lds[i].x, a, b) + lds[i].x", a + b),
     ROW("ATOM.E.MAX.S32", "atomicMax(sums[i], x_bits) + sums[i]", std::max(x, 0)),
-    ROW("@!P0 MOV", "pairs[i + 64u].y + pairs[i + 0x1fffff00u].x", 0),
+    ROW("@!P? MOV", "pairs[i + 64u].y + pairs[i + 0x1fffff00u].x", 0),
 };
 #undef ROW
 
@@ -206,7 +209,7 @@ TEST(Glsl, ReachesEachRuleAndGetsTheRightValue) {
                                                                              row.expression))});
         const Binary binary = compile_compute(*program.code.shaders[ir::Stage::compute]);
         const std::string code = hw::nvidia::disassemble(binary.code);
-        EXPECT_NE(code.find(row.instruction), std::string::npos) << row.instruction << " is not in\n" << code;
+        EXPECT_TRUE(ir::contains(code, row.instruction)) << row.instruction << " is not in\n" << code;
         const Words output = Dispatch(binary, {0x1234, 2}, input, 64).run();
         for (size_t i = 0; i < output.size(); ++i) {
             const uint32_t a = input[2 * i], b = input[2 * i + 1];

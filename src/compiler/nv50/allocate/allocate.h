@@ -14,8 +14,8 @@ struct Allocation {
 };
 
 // Gives every operand and result a register within `limit`, in the form that machine::check_allocation() replays. Only
-// operands may be fixed, and all of a file's in one block must be those of one instruction. It fails only if a single
-// instruction needs more than the limit.
+// operands may be fixed, and only the first result of an instruction without runs may be tied. It fails only if a
+// single instruction needs more than the limit.
 Result<Allocation> color_registers(Program& program, const RegisterRules& rules, const Pressure& limit);
 
 }  // namespace tepui::nv50

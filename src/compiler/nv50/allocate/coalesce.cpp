@@ -66,7 +66,7 @@ public:
     }
 
 private:
-    // What is tied or fixed is brief and as yet alone in its node, so it cannot fail to join.
+    // An operand that is tied or fixed is brief and as yet alone in its node, so it cannot fail to join.
     void survey(const Block& block, Instr& instr, const Definitions& definitions) {
         for (const Def& def : instr.defs) {
             if (!def.is_value()) continue;

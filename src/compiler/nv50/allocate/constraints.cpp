@@ -33,6 +33,7 @@ public:
             const size_t common = tied ? std::max(run_length(instr->operands, 0), run_length(instr->defs, 0)) : 0;
             condense_operands(*instr, common);
             isolate_fixed_operands(*instr);
+            isolate_tied_operand(*instr);
             out_.push_back(instr);
             condense_results(*instr, common);
             if (tied) instr->defs[0].tied = 0;
@@ -83,6 +84,13 @@ private:
             instr.defs[kept++] = whole;
         }
         instr.defs = instr.defs.first(kept);
+    }
+
+    void isolate_tied_operand(const Instr& instr) {
+        if (instr.defs.empty() || instr.defs[0].tied == Def::none) return;
+        Operand& operand = instr.operands[instr.defs[0].tied];
+        const Value isolated = state_.new_brief_value(instr.defs[0].type);
+        out_.push_back(program_.create(pseudo::parallel_copy, {isolated}, {std::exchange(operand, isolated)}));
     }
 
     void isolate_fixed_operands(Instr& instr) {

@@ -94,9 +94,10 @@ void lower_hardware(const Instr& instr, Output& out) {
     for (size_t i = 0; i < instr.defs.size() && instr.defs[i].is_value(); ++i)
         result.dst[i] = place_of(instr.defs[i].type, instr.defs[i].reg);
     const std::string_view letters = sources_of(op);
-    const size_t count = std::min(letters.size(), instr.operands.size() - instr.get(field::guarded));
+    const size_t count = std::min(letters.size(), hardware_sources(instr).size());
     for (size_t i = 0; i < count; ++i) result.src[i] = lower_source(instr, letters[i], instr.operands[i]);
 
+    if (op == Op::mov) result = move(result.dst[0], result.src[0]);
     if (op == Op::fmul || op == Op::ffma) gather_signs(result);
     if (result.src[1].file == isa::File::immediate && letters[1] != accepts::immediate &&
         !fits_short_form(letters[1], result.src[1].value))
@@ -106,7 +107,8 @@ void lower_hardware(const Instr& instr, Output& out) {
 
     if (instr.get(field::guarded) != 0) {
         result.guard = lower_predicate(instr.operands.back());
-        for (unsigned byte = 0; !instr.defs.empty() && byte < instr.defs[0].type.bytes; byte += 4) {
+        const bool is_zeroed = !instr.defs.empty() && instr.defs[0].tied == Def::none;
+        for (unsigned byte = 0; is_zeroed && byte < instr.defs[0].type.bytes; byte += 4) {
             out.push_back(move(isa::gpr((instr.defs[0].reg + byte) / 4), isa::gpr(isa::rz)));
             out.back().guard = lower_predicate(toggled(instr.operands.back()));
         }

@@ -83,7 +83,7 @@ private:
     // The allocator collects a run, from sources of any kind.
     void fit(Instr& instr) {
         const std::string_view letters = sources_of(op_of(instr));
-        const std::span<Operand> sources = instr.operands.first(instr.operands.size() - instr.get(field::guarded));
+        const std::span<Operand> sources = hardware_sources(instr);
         if (letters.size() > 1 && letters[1] != accepts::reg && !is_like_register(sources[0]) &&
             fits(instr, letters[1], sources[0]) &&
             (is_like_register(sources[1]) || !fits(instr, letters[1], sources[1]) ||

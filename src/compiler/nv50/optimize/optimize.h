@@ -5,8 +5,12 @@
 
 namespace tepui::nv50 {
 
-// peephole.cpp: makes one instruction of several. It leaves copies and dead code behind.
-void combine(Program& program);
+// peephole.cpp: makes one instruction of several. It leaves copies and dead code behind. If exact
+// arithmetic need only be `invariant`, it is fused too, by rules that see nothing but the expression.
+void combine(Program& program, bool invariant);
+
+// predicate.cpp: turns selections into guards. It leaves dead code behind.
+void predicate_selections(Program& program);
 
 // legalize.cpp: gives each source a form that its place can encode, with a copy of its own if need be.
 void legalize(Program& program);

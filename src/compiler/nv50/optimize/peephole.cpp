@@ -34,8 +34,9 @@ bool is_float_move(const Instr& instr) {
 
 class Combiner {
 public:
-    explicit Combiner(Program& program)
+    Combiner(Program& program, bool invariant)
         : program_(program),
+          invariant_(invariant),
           definitions_(find_definitions(program)),
           uses_(machine::count_uses(program)),
           sums_(program.value_count()) {}
@@ -57,7 +58,8 @@ public:
 private:
     void visit(Instr& instr) {
         switch (op_of(instr)) {
-        case fadd: return is_float_move(instr) ? absorb_move(instr) : fuse(instr);
+        case fadd:
+            return is_float_move(instr) ? absorb_move(instr) : is_exact(instr) ? fuse_invariantly(instr) : fuse(instr);
         case fmul: return scale(instr);
         case sel: return compare_and_select(instr);
         case psetp: return chain_comparison(instr);
@@ -101,12 +103,12 @@ private:
     const Instr* product_in(const Instr& sum, size_t side) const {
         const Instr* product = source(sum, side);
         const Operand& addend = sum.operands[1 - side];
-        if (product == nullptr || op_of(*product) != fmul || is_exact(sum) || is_exact(*product) ||
-            is_float_move(sum) || is_saturated(*product) || is_scaled(*product) ||
+        if (product == nullptr || op_of(*product) != fmul || is_exact(sum) || is_float_move(sum) ||
+            is_saturated(*product) || is_scaled(*product) ||
             sum.operands[0].get(modifier::abs) + sum.operands[1].get(modifier::abs) != 0)
             return nullptr;
         if (addend.is_value()) return addend.id != sum.operands[side].id ? product : nullptr;
-        return is_long(addend) || std::ranges::any_of(product->operands, is_long) ? nullptr : product;
+        return addend.is_constant() && std::ranges::any_of(product->operands, is_long) ? nullptr : product;
     }
 
     // A product is fused only if it then disappears, so that all its users see it rounded alike. Of two, the one with a
@@ -122,11 +124,29 @@ private:
             best_side = side;
         }
         if (best == nullptr) return;
-        const Operand term = sum.operands[best_side], &factor = best->operands[1];
-        --sums_[term.id];
-        replace(sum, ffma,
-                {best->operands[0], is_negated(term) ? negated(factor) : factor, sum.operands[1 - best_side]},
-                modifiers_of(sum));
+        --sums_[sum.operands[best_side].id];
+        take_in(sum, best_side, *best);
+    }
+
+    // Whatever else uses the product. Only in x - floor(x) and x - x must both terms see it rounded.
+    void fuse_invariantly(Instr& sum) {
+        for (const size_t side : {1, 0}) {
+            const Operand &term = sum.operands[side], &other = sum.operands[1 - side];
+            if (!invariant_ || !term.is_value() || term.get(modifier::abs) + other.get(modifier::abs) != 0) continue;
+            const Instr &product = *definitions_[term.id],
+                        *addend = other.is_value() ? definitions_[other.id] : nullptr;
+            const bool is_related =
+                addend == &product || (addend != nullptr && op_of(*addend) == f2f && addend->operands[0].id == term.id);
+            if (op_of(product) == fmul && product.fields[0] == 0 && !is_related) return take_in(sum, side, product);
+        }
+    }
+
+    void take_in(Instr& sum, size_t side, const Instr& product) {
+        const Operand& factor = product.operands[1];
+        replace(
+            sum, ffma,
+            {product.operands[0], is_negated(sum.operands[side]) ? negated(factor) : factor, sum.operands[1 - side]},
+            modifiers_of(sum));
     }
 
     void absorb_move(Instr& move) {
@@ -138,9 +158,10 @@ private:
         if (!is_arithmetic && op != ipa && op != mufu) return;
         if (op == ipa && modifiers_of(*inner)[mod::interpolation] == isa::Interpolation::constant) return;
         if (op == fadd && is_long(inner->operands[1]) && is_saturated(move)) return;
+        if (is_exact(*inner) && is_negated(operand)) return;
         if (is_negated(operand)) {
             // A sum of zero would change its sign.
-            if (!is_arithmetic || is_saturated(*inner) || (op != fmul && (is_exact(*inner) || is_exact(move)))) return;
+            if (!is_arithmetic || is_saturated(*inner) || (op != fmul && is_exact(move))) return;
             for (Operand& term : inner->operands.subspan(op == fadd ? 0 : 1)) term = negated(term);
         }
         if (is_saturated(move)) modify(*inner, mod::saturate, true);
@@ -237,6 +258,7 @@ private:
     }
 
     Program& program_;
+    const bool invariant_;
     const Definitions definitions_;
     std::vector<uint32_t> uses_;
     std::vector<uint32_t> sums_;  // by product: how many of its uses could take it in
@@ -244,6 +266,6 @@ private:
 
 }  // namespace
 
-void combine(Program& program) { Combiner(program).run(); }
+void combine(Program& program, bool invariant) { Combiner(program, invariant).run(); }
 
 }  // namespace tepui::nv50

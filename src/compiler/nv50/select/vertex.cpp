@@ -181,6 +181,7 @@ void select_vertex(Compilation& out, const ir::Shader& shader, const VertexKey& 
                    std::span<const ir::FeedbackWord> feedback) {
     const passes::Slots needed = slots_of(key, feedback);
     Selector s(out, shader.stage, prepare(shader, needed | optional_slots(key)), key.sliced_images);
+    out.is_before_rasterizer = true;
     Header(out.binary).begin(shader);
     VertexIo(s, key, needed).run();
 }
