@@ -42,7 +42,7 @@ TextureType type_of(const Texture& texture, aux::TextureShape shape) {
     return shape.array ? TextureType::d2_array : TextureType::d2;
 }
 
-Descriptor empty_header(uint64_t zeros) {
+PoolEntry empty_header(uint64_t zeros) {
     nv::TextureHeader header = header_of(
         {.format = Format::r8_unorm, .swizzle = {Swizzle::zero, Swizzle::zero, Swizzle::zero, Swizzle::zero}});
     header.address = zeros;
@@ -77,20 +77,20 @@ uint32_t srgb_byte(uint32_t bits) {
 
 uint64_t DescriptorPool::start(drm::Allocator& allocator, drm::Batch& batch) {
     if (!memory_ || is_full()) {
-        memory_ = allocator.allocate(capacity * sizeof(Descriptor), drm::Heap::commands);
+        memory_ = allocator.allocate(capacity * sizeof(PoolEntry), drm::Heap::commands);
         indices_.clear();
     }
     return batch.use(memory_);
 }
 
-uint32_t DescriptorPool::index_of(const Descriptor& descriptor) {
+uint32_t DescriptorPool::index_of(const PoolEntry& descriptor) {
     const auto [entry, is_new] = indices_.try_emplace(descriptor, indices_.size());
     if (is_new) std::memcpy(memory_->data + entry->second * sizeof descriptor, &descriptor, sizeof descriptor);
     return entry->second;
 }
 
-Descriptor texture_header(drm::Context& context, const pipe::TextureView& view, aux::TextureShape shape, drm::Use use,
-                          uint64_t zeros) {
+PoolEntry texture_header(drm::Context& context, const pipe::TextureView& view, aux::TextureShape shape, drm::Use use,
+                         uint64_t zeros) {
     if (shape.dimension == Dimension::buffer) {
         const uint32_t bytes = format_info(view.format).bytes,
                        count = bytes ? aux::clamped_size(view.texels) / bytes : 0;
@@ -126,7 +126,7 @@ Descriptor texture_header(drm::Context& context, const pipe::TextureView& view, 
     return header.pack();
 }
 
-Descriptor sampler_descriptor(const pipe::Sampler& sampler, const pipe::TextureView& view, aux::TextureShape shape) {
+PoolEntry sampler_descriptor(const pipe::Sampler& sampler, const pipe::TextureView& view, aux::TextureShape shape) {
     using enum nv::Wrap;
     constexpr nv::Wrap wraps[] = {repeat, mirror, clamp_to_edge, clamp_to_border, clamp, mirror_once_to_edge};
     const auto wrap = [&](size_t axis) { return wraps[static_cast<size_t>(sampler.wrap[axis])]; };

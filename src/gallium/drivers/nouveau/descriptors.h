@@ -10,7 +10,7 @@
 
 namespace tepui::nouveau {
 
-using Descriptor = std::array<uint32_t, 8>;
+using PoolEntry = std::array<uint32_t, 8>;
 
 // It only grows, so the GPU may read it meanwhile. Once it is full, the next submission gets another.
 class DescriptorPool {
@@ -21,20 +21,20 @@ public:
     uint64_t start(drm::Allocator& allocator, drm::Batch& batch);
     // Whether a draw might not fit.
     bool is_full() const { return indices_.size() + 3 * (ir::max_textures + ir::max_images) > capacity; }
-    uint32_t index_of(const Descriptor& descriptor);
+    uint32_t index_of(const PoolEntry& descriptor);
 
 private:
     struct Hash {
-        size_t operator()(const Descriptor& words) const { return hash_bytes(words.data(), sizeof words); }
+        size_t operator()(const PoolEntry& words) const { return hash_bytes(words.data(), sizeof words); }
     };
     drm::MemoryRef memory_;
-    std::unordered_map<Descriptor, uint32_t, Hash> indices_;
+    std::unordered_map<PoolEntry, uint32_t, Hash> indices_;
 };
 
 // The texture joins the context's batch. Where nothing is bound, the header shows no level of the memory at `zeros`.
-Descriptor texture_header(drm::Context& context, const pipe::TextureView& view, aux::TextureShape shape, drm::Use use,
-                          uint64_t zeros);
-Descriptor sampler_descriptor(const pipe::Sampler& sampler, const pipe::TextureView& view, aux::TextureShape shape);
+PoolEntry texture_header(drm::Context& context, const pipe::TextureView& view, aux::TextureShape shape, drm::Use use,
+                         uint64_t zeros);
+PoolEntry sampler_descriptor(const pipe::Sampler& sampler, const pipe::TextureView& view, aux::TextureShape shape);
 
 // A mask of the images that are one slice of a volume.
 uint16_t sliced_images(const aux::StageInfo& info, const pipe::Bindings& bindings);
