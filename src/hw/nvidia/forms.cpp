@@ -393,7 +393,9 @@ void Table::comparisons() {
         add(fsetp, v.code, {float_compare(), ftz(47), combine(), pred(d, 3), pred(e, 0), ra().neg(43).abs(7),
                             v.as_float().neg(6).abs(44), pc()});
     }
-    for (const auto& v : ternary(0xa0, true)) add(fcmp, v.code, {float_compare(), ftz(47), rd(), ra(), v.as_float(), v.last()});
+    Field greater_unless_named = float_compare();
+    greater_unless_named.choices[static_cast<size_t>(Compare::gt)].text = "";
+    for (const auto& v : ternary(0xa0, true)) add(fcmp, v.code, {greater_unless_named, ftz(47), rd(), ra(), v.as_float(), v.last()});
     for (const auto& v : ternary(0x50, false)) {
         add(iset, v.code, {flag(44, mod::as_float, ".BF"), integer_compare(), sign(), extended(43), combine(), rd_cc(), ra(),
                            v.as_integer(), pc()});
