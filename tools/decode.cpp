@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "hw/adreno/decoder.h"
 #include "hw/amd/decoder.h"
+#include "hw/nvidia/decoder.h"
 #include "simulators.h"
 
 namespace tepui::tools {
@@ -21,6 +22,7 @@ T or_throw(Result<T> result) {
 std::unique_ptr<hw::CaptureDecoder> make_decoder(std::string_view vendor) {
     if (vendor == "adreno") return hw::adreno::make_decoder();
     if (vendor == "amd") return hw::amd::make_decoder();
+    if (vendor == "nvidia") return hw::nvidia::make_decoder();
     return nullptr;
 }
 

@@ -1,4 +1,4 @@
-tool_deps = [util_dep, glsl_dep, link_dep, aco_dep, ir3_dep, nv50_dep, capture_dep, adreno_decoder_dep, amd_decoder_dep, egl_headers_dep, dependency('egl')]
+tool_deps = [util_dep, glsl_dep, link_dep, aco_dep, ir3_dep, nv50_dep, capture_dep, adreno_decoder_dep, amd_decoder_dep, nvidia_decoder_dep, egl_headers_dep, dependency('egl')]
 tool_sources = files(
   'assemble.cpp',
   'backend_aco.cpp',

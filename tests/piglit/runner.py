@@ -12,7 +12,7 @@ PIGLIT = Path(os.environ.get("PIGLIT_DIR", f"/usr/lib/{sysconfig.get_config_var(
 SAMPLE = Path(__file__).with_name("sample.txt")
 SIMULATOR_SAMPLE = Path(__file__).with_name("simulator_sample.txt")
 TIERS = ("interpret", "compile")
-CHIPS = ("renoir", "a630")
+CHIPS = ("renoir", "a630", "gm107")
 TIMEOUT_SECONDS = 120
 
 

@@ -2,3 +2,4 @@ test('sim', executable('sim_test', 'node_test.cpp', 'reference_test.cpp', export
                        dependencies: [gtest_dep, sim_node_dep, dependency('libdrm')]))
 subdir('adreno')
 subdir('amd')
+subdir('nvidia')

@@ -18,4 +18,9 @@ hw_nvidia_dep = declare_dependency(
   sources: nvidia_methods[0],
   link_with: static_library('hw_nvidia', dependencies: hw_nvidia_deps, sources: [
     nvidia_methods,
+    'macro_engine.cpp',
   ]))
+
+nvidia_decoder_dep = declare_dependency(
+  dependencies: [hw_nvidia_dep, capture_dep],
+  link_with: static_library('nvidia_decoder', 'decoder.cpp', dependencies: [hw_nvidia_dep, capture_dep]))

@@ -13,6 +13,8 @@ namespace {
 
 using nv::last_of;
 
+constexpr uint32_t macro_budget = 1 << 26;
+
 std::string name_of(uint32_t method) { return nv::table().register_name(nv::table_address(method)); }
 
 uint32_t shader_caches(uint32_t value) {
@@ -23,13 +25,11 @@ uint32_t shader_caches(uint32_t value) {
 }  // namespace
 
 Channel::Channel(const Chip& chip)
-    : machine_(chip),
-      macros_(machine_.methods,
-              [this](uint32_t method, uint32_t value) {
-                  locate([&] { class_method(method, value); }, [&] { return name_of(method); });
-              }),
-      drawer_(machine_),
-      uploader_(machine_) {}
+    : machine_(chip), macros_(*this, macro_budget), drawer_(machine_), uploader_(machine_) {}
+
+void Channel::call_method(uint32_t method, uint32_t value) {
+    locate([&] { class_method(method, value); }, [&] { return name_of(method); });
+}
 
 void Channel::run(const Memory& memory, std::span<const PushEntry> entries, uint32_t objects) {
     machine_.memory = &memory;

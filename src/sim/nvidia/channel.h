@@ -1,8 +1,8 @@
 // The host and the front end: they read push buffers, and hand each method to its class.
 #pragma once
 
+#include "hw/nvidia/macro_engine.h"
 #include "sim/nvidia/draw.h"
-#include "sim/nvidia/macro_engine.h"
 #include "sim/nvidia/transfer.h"
 
 namespace tepui::sim::nvidia {
@@ -13,7 +13,7 @@ struct PushEntry {
     bool prefetched = true;
 };
 
-class Channel {
+class Channel final : nv::MacroHost {
 public:
     explicit Channel(const Chip& chip);
 
@@ -21,6 +21,10 @@ public:
     void run(const Memory& memory, std::span<const PushEntry> entries, uint32_t objects);
 
 private:
+    uint32_t read_method(uint32_t method) const override { return machine_.methods.shadow(method); }
+    void call_method(uint32_t method, uint32_t value) override;
+    [[noreturn]] void fail(const std::string& why, bool hangs) const override { throw Fault{why, hangs}; }
+
     void receive(uint32_t method, uint32_t value);
     void host_method(uint32_t method, uint32_t value);
     void class_method(uint32_t method, uint32_t value);
@@ -30,7 +34,7 @@ private:
     void action(uint32_t address, uint32_t value);
 
     Machine machine_;
-    MacroEngine macros_;
+    nv::MacroEngine macros_;
     Drawer drawer_;
     Uploader uploader_;
     uint32_t objects_ = 0, bound_ = 0;

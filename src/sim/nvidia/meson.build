@@ -11,7 +11,6 @@ sim_nvidia_dep = declare_dependency(
     'draw.cpp',
     'formats.cpp',
     'geometry_stage.cpp',
-    'macro_engine.cpp',
     'method_state.cpp',
     'pixel_inputs.cpp',
     'pixel_stage.cpp',
