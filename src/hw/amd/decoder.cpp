@@ -23,6 +23,7 @@ struct Stage {
 constexpr Stage vertex{"VS", SpiShaderPgmLoVs::reg, SpiShaderUserDataVs::reg, SpiShaderUserDataVs::reg_count};
 constexpr Stage geometry{"ES and GS", SpiShaderPgmLoEs::reg, SpiShaderUserDataEs::reg, SpiShaderUserDataEs::reg_count,
                          8};
+constexpr Stage hull{"LS and HS", SpiShaderPgmLoLs::reg, SpiShaderUserDataLs::reg, SpiShaderUserDataLs::reg_count, 8};
 constexpr Stage pixel{"PS", SpiShaderPgmLoPs::reg, SpiShaderUserDataPs::reg, SpiShaderUserDataPs::reg_count};
 constexpr Stage compute{"CS", ComputePgmLo::reg, ComputeUserData::reg, ComputeUserData::reg_count};
 
@@ -84,7 +85,9 @@ private:
         if (name.starts_with("DISPATCH_")) {
             print_shader(compute, depth + 1);
         } else if (name.starts_with("DRAW_")) {
-            if (VgtShaderStagesEn::unpack(value(VgtShaderStagesEn::reg)).gs_en) print_shader(geometry, depth + 1);
+            const auto stages = VgtShaderStagesEn::unpack(value(VgtShaderStagesEn::reg));
+            if (stages.hs_en) print_shader(hull, depth + 1);
+            if (stages.gs_en) print_shader(geometry, depth + 1);
             print_shader(vertex, depth + 1);
             print_shader(pixel, depth + 1);
         } else {
@@ -97,7 +100,7 @@ private:
         for (const uint32_t& word : values) {
             state_[address] = word;
             if (const uint32_t i = address - SpiShaderUserDataCommon::reg; i < SpiShaderUserDataCommon::reg_count)
-                for (const Stage& stage : {vertex, geometry, pixel}) state_[stage.user_data + i] = word;
+                for (const Stage& stage : {hull, geometry, vertex, pixel}) state_[stage.user_data + i] = word;
             if (listing_->wanted()) {
                 const auto known = table().find_register(address);
                 const std::string fields = known ? describe(*known->layout, {&word, 1}) : fmt::format("{:#x}", word);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/amd/geometry_stage.h"
+#include "sim/amd/hull_stage.h"
 #include "util/arithmetic.h"
 
 namespace tepui::sim::amd {
@@ -14,6 +15,7 @@ constexpr uint64_t most_indices = 1 << 25, most_vertices = 1 << 28;
 
 Topology topology_of(PrimitiveType type) {
     switch (type) {
+    case PrimitiveType::patch:  // its control points
     case PrimitiveType::point_list: return Topology::points;
     case PrimitiveType::line_list: return Topology::lines;
     case PrimitiveType::line_strip: return Topology::line_strip;
@@ -85,17 +87,17 @@ std::vector<Primitive> assemble_draw(const Machine& machine, const Draw& work, T
     return primitives;
 }
 
-// Whether the geometry stage is on.
-bool check_stages(const RegisterFile& registers) {
+VgtShaderStagesEn check_stages(const RegisterFile& registers) {
     const auto stages = registers.get<VgtShaderStagesEn>();
-    if (stages.ls_en || stages.hs_en || stages.primgen_en)
-        fault("tessellation and primitive shaders are not simulated");
-    if (stages.es_en != (stages.gs_en ? EsStage::real : EsStage::off) ||
-        stages.vs_en != (stages.gs_en ? VsStage::copy_shader : VsStage::real) ||
+    if (stages.primgen_en) fault("primitive shaders are not simulated");
+    const bool has_patches = registers.get<VgtPrimitiveType>().prim_type == PrimitiveType::patch;
+    const EsStage es = !stages.gs_en ? EsStage::off : has_patches ? EsStage::domain : EsStage::real;
+    const VsStage vs = stages.gs_en ? VsStage::copy_shader : has_patches ? VsStage::domain : VsStage::real;
+    if (stages.ls_en != has_patches || stages.hs_en != has_patches || stages.es_en != es || stages.vs_en != vs ||
         stages.gs_en != (registers.get<VgtGsMode>().mode == GsMode::scenario_g))
-        fault("the stages of VGT_SHADER_STAGES_EN and VGT_GS_MODE do not fit together");
+        fault("VGT_SHADER_STAGES_EN, VGT_GS_MODE and the primitive type do not fit together");
     registers.get<IaMultiVgtParam>();  // it only shares out the work, but must be set
-    return stages.gs_en;
+    return stages;
 }
 
 }  // namespace
@@ -107,31 +109,31 @@ void draw(Machine& machine, const Draw& work) {
     if (work.count > most_indices || uint64_t{work.count} * instances > most_vertices)
         hang("{} instances of {} vertices outlast the timeout", instances, work.count);
 
-    const bool has_geometry = check_stages(registers);
+    const VgtShaderStagesEn stages = check_stages(registers);
     const PrimitiveType type = registers.get<VgtPrimitiveType>().prim_type;
     // A geometry shader gets every other triangle of a strip with adjacency turned, whichever vertex provokes.
     const bool provoking_first = !registers.get<PaSuScModeCntl>().provoking_vtx_last ||
-                                 (has_geometry && type == PrimitiveType::triangle_strip_adjacency);
+                                 (stages.gs_en && type == PrimitiveType::triangle_strip_adjacency);
     const std::vector<Primitive> primitives = assemble_draw(machine, work, topology_of(type), provoking_first);
     machine.statistics.input_vertices += uint64_t{work.count} * instances;
     machine.statistics.input_primitives +=
         std::ranges::count(primitives, false, &Primitive::second_half) * uint64_t{instances};
     if (primitives.empty()) return;
 
-    const auto feed = [&](auto& stage) {
-        const uint32_t first_instance = registers.get<VgtInstanceBaseId>().value;
-        const uint32_t first_id = registers.get<VgtPrimitiveidReset>().value;
-        for (uint32_t instance = 0; instance < instances; ++instance) {
-            uint32_t id = first_id - 1;
-            for (const Primitive& primitive : primitives)
-                stage.add({primitive, first_instance + instance, id += !primitive.second_half});
-        }
-        stage.finish();
-    };
     const auto vertices = std::make_unique<VertexStage>(machine, type == PrimitiveType::rectangle_list);
-    if (!has_geometry) return feed(*vertices);
-    GeometryStage geometry(machine, *vertices);
-    feed(geometry);
+    std::optional<GeometryStage> geometry;
+    PrimitiveSink& sink = stages.gs_en ? geometry.emplace(machine, *vertices) : static_cast<PrimitiveSink&>(*vertices);
+    const uint32_t first_instance = registers.get<VgtInstanceBaseId>().value;
+    const uint32_t first_id = registers.get<VgtPrimitiveidReset>().value;
+    for (uint32_t instance = first_instance; instance - first_instance < instances; ++instance) {
+        if (stages.hs_en) {
+            HullStage(machine, sink).draw(primitives, instance);
+            continue;
+        }
+        uint32_t id = first_id - 1;
+        for (const Primitive& primitive : primitives) sink.add({primitive, instance, id += !primitive.second_half});
+    }
+    sink.finish();
 }
 
 }  // namespace tepui::sim::amd

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "hw/amd/instruction.h"
+#include "sim/amd/hull_stage.h"
 #include "util/arithmetic.h"
 
 namespace tepui::sim::amd {
@@ -78,6 +79,7 @@ void GeometryStage::load_wave(unsigned index, unsigned waves) {
             wave.set_sgpr(i, registers.read(address));
     wave.set_sgpr(2, 4 * start * ring_item_dwords_);
     wave.set_sgpr(3, share(vertices_.size()) | threads << 8 | wave_id(index) << 16 | index << 24 | waves << 28);
+    if (registers.get<SpiShaderPgmRsrc2Gs>().oc_lds_en) wave.set_sgpr(4, offchip_offset(registers));
     program_.load_scratch_offset(wave, 5, index);
     program_.load_user_data(wave, user_sgprs_start);
     vertices_.load_vgprs(registers, wave, start, vertex_vgprs_start,
@@ -110,7 +112,7 @@ void GeometryStage::flush() {
     machine_.launcher.run();
     if (const uint32_t needed = low_bits(divide_up(threads_.size(), wave_size)); needed & ~waves_done_)
         hang("a wave of the geometry shader ends without sending GS_DONE");
-    machine_.statistics.vertex_invocations += vertices_.size();
+    if (!machine_.registers.get<VgtShaderStagesEn>().hs_en) machine_.statistics.vertex_invocations += vertices_.size();
     machine_.statistics.geometry_invocations += threads_.size();
 
     for (unsigned stream = 0; stream < 4; ++stream)

@@ -6,12 +6,13 @@
 
 namespace tepui::sim::amd {
 
-class GeometryStage final : WaveListener {
+class GeometryStage final : public PrimitiveSink, WaveListener {
 public:
     GeometryStage(Machine& machine, VertexStage& copy_stage);
 
-    void add(const InputPrimitive& primitive);
-    void finish();
+    void add(const InputPrimitive& primitive) override;
+    void flush() override;
+    void finish() override;
 
 private:
     struct Thread {
@@ -21,7 +22,6 @@ private:
         uint32_t emitted = 0;
     };
 
-    void flush();
     void load_wave(unsigned index, unsigned waves);
     void copy_out(unsigned stream);
     void on_message(unsigned wave, uint16_t message, uint32_t m0, uint64_t exec) override;

@@ -58,6 +58,10 @@ Program::Program(const Machine& machine, Stage which) : stage(which) {
         launch.address = registers.address<SpiShaderPgmLoVs, SpiShaderPgmHiVs>();
         read_resources<SpiShaderPgmRsrc1Vs, SpiShaderPgmRsrc2Vs>(machine, SpiShaderUserDataVs::reg);
         break;
+    case Stage::hull:
+        launch.address = registers.address<SpiShaderPgmLoLs, SpiShaderPgmHiLs>();
+        read_resources<SpiShaderPgmRsrc1Hs, SpiShaderPgmRsrc2Hs>(machine, SpiShaderUserDataLs::reg);
+        break;
     case Stage::geometry:
         launch.address = registers.address<SpiShaderPgmLoEs, SpiShaderPgmHiEs>();
         read_resources<SpiShaderPgmRsrc1Gs, SpiShaderPgmRsrc2Gs>(machine, SpiShaderUserDataEs::reg);
@@ -103,7 +107,8 @@ void Launcher::begin(const Program& program, unsigned waves, WaveListener& liste
 }
 
 void Launcher::run() {
-    static constexpr const char* names[] = {"vertex shader", "geometry shader", "pixel shader", "compute shader"};
+    static constexpr const char* names[] = {"vertex shader", "hull shader", "geometry shader", "pixel shader",
+                                            "compute shader"};
     locate([&] { unit_.run(); }, [&] { return std::string(names[static_cast<unsigned>(stage_)]); });
     record_stores();
 }
@@ -125,8 +130,8 @@ uint8_t* Launcher::access(uint64_t address, uint64_t size, MemoryAccess how) {
         return reinterpret_cast<uint8_t*>(data);
     }
     if (stores_end_ != 0) record_stores();
-    // A copy shader's loads from the ring are ordered by the vertex grouper.
-    const Unit coherent = stage_ == Stage::vertex ? Unit::store_or_atomic : Unit::coherent_load;
+    // The loads of a copy or domain shader from their rings are ordered by the vertex grouper.
+    const Unit coherent = stage_ < Stage::pixel ? Unit::store_or_atomic : Unit::coherent_load;
     const Unit unit = how.path == MemoryPath::instruction ? Unit::instruction_cache
                       : how.coherent                      ? coherent
                       : how.path == MemoryPath::scalar    ? Unit::scalar_cache

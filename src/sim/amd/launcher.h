@@ -8,8 +8,9 @@ namespace tepui::sim::amd {
 
 struct Machine;
 
-// The hardware's stages: `geometry` is the merged ES and GS, and `vertex` may be a geometry shader's copy shader.
-enum class Stage : uint8_t { vertex, geometry, pixel, compute };
+// The hardware's stages: `hull` is the merged LS and HS, `geometry` the merged ES and GS, and `vertex` may be a
+// geometry shader's copy shader.
+enum class Stage : uint8_t { vertex, hull, geometry, pixel, compute };
 
 // What a stage's registers say of its program.
 struct Program {

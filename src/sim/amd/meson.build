@@ -12,6 +12,7 @@ sim_amd_dep = declare_dependency(
     'depth_block.cpp',
     'draw.cpp',
     'geometry_stage.cpp',
+    'hull_stage.cpp',
     'info.cpp',
     'launcher.cpp',
     'pixel_inputs.cpp',

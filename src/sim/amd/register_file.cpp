@@ -23,7 +23,8 @@ void RegisterFile::write(uint32_t address, uint32_t value) {
     written_[slot(address)] = true;
     // One write reaches all graphics stages.
     if (const uint32_t index = address - SpiShaderUserDataCommon::reg; index < SpiShaderUserDataCommon::reg_count)
-        for (const uint32_t stage : {SpiShaderUserDataEs::reg, SpiShaderUserDataVs::reg, SpiShaderUserDataPs::reg})
+        for (const uint32_t stage :
+             {SpiShaderUserDataLs::reg, SpiShaderUserDataEs::reg, SpiShaderUserDataVs::reg, SpiShaderUserDataPs::reg})
             write(stage + index, value);
 }
 

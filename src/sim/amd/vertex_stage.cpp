@@ -1,6 +1,7 @@
 #include "sim/amd/vertex_stage.h"
 
 #include "hw/amd/instruction.h"
+#include "sim/amd/hull_stage.h"
 #include "util/arithmetic.h"
 
 namespace tepui::sim::amd {
@@ -11,20 +12,29 @@ uint32_t VertexList::add(uint32_t vertex, const InputPrimitive& primitive, bool 
     for (size_t i = reuse ? vertices_.size() : 0; i-- > 0 && vertices_[i].instance == primitive.instance;)
         if (vertices_[i].vertex == vertex) return i;
     vertices_.push_back({vertex, primitive.instance, primitive.id});
+    if (!primitive.domain.empty())
+        vertices_.back().domain = {as_bits(primitive.domain[vertex][0]), as_bits(primitive.domain[vertex][1]),
+                                   primitive.patch};
     return vertices_.size() - 1;
 }
 
 void VertexList::load_vgprs(const RegisterFile& registers, WaveSetup wave, size_t start, unsigned first_vgpr,
                             unsigned count) const {
     const uint64_t lanes = first_lanes(size() - std::min(start, size()));
-    const uint32_t step_rate = count > 1 ? registers.get<VgtInstanceStepRate0>().value : 1;
+    const bool is_domain = vertices_.front().domain.has_value();
+    const uint32_t step_rate = count > 1 && !is_domain ? registers.get<VgtInstanceStepRate0>().value : 1;
     if (step_rate == 0) fault("the shader is given the instance divided by VGT_INSTANCE_STEP_RATE_0, which is 0");
     for (unsigned i = 0; i < count; ++i) {
-        const bool is_valid = i != 2 || registers.get<VgtPrimitiveidEn>().primitiveid_en;
+        const bool is_valid = i != 2 || is_domain || registers.get<VgtPrimitiveidEn>().primitiveid_en;
         Lanes& values = wave.set_vgpr(first_vgpr + i, is_valid ? lanes : 0);
         for (const unsigned lane : SetBits(lanes)) {
             const Entry& entry = vertices_[start + lane];
-            values[lane] = i == 0 ? entry.vertex : i == 2 ? entry.primitive : entry.instance / (i == 1 ? step_rate : 1);
+            if (is_domain)
+                values[lane] = i < 3 ? (*entry.domain)[i] : entry.primitive;
+            else
+                values[lane] = i == 0   ? entry.vertex
+                               : i == 2 ? entry.primitive
+                                        : entry.instance / (i == 1 ? step_rate : 1);
         }
     }
 }
@@ -33,7 +43,8 @@ VertexStage::VertexStage(Machine& machine, bool rectangles)
     : machine_(machine),
       program_(machine, Stage::vertex),
       copies_(machine.registers.get<VgtShaderStagesEn>().gs_en),
-      has_primitive_ids_(machine.registers.get<VgtPrimitiveidEn>().primitiveid_en && !copies_),
+      has_primitive_ids_(machine.registers.get<VgtPrimitiveidEn>().primitiveid_en &&
+                         machine.registers.get<VgtShaderStagesEn>().vs_en == VsStage::real),
       parameter_count_(machine.registers.get<SpiVsOutConfig>().vs_export_count + 1),
       streams_out_(machine.streamout.is_enabled(0)) {
     const RegisterFile& registers = machine.registers;
@@ -58,7 +69,7 @@ void VertexStage::add(const InputPrimitive& primitive) {
 unsigned VertexStage::load_streamout(WaveSetup wave, unsigned sgpr) {
     const auto resources = machine_.registers.get<SpiShaderPgmRsrc2Vs>();
     const unsigned configuration = sgpr;
-    sgpr += resources.so_en ? 2 : 0;
+    sgpr += resources.so_en ? 2 : resources.oc_lds_en;
     for (const unsigned buffer : SetBits(resources.so_base_en))
         wave.set_sgpr(sgpr++, machine_.streamout.offset(buffer).value_or(0));
     const uint32_t each = primitives_.front().count;
@@ -67,6 +78,7 @@ unsigned VertexStage::load_streamout(WaveSetup wave, unsigned sgpr) {
         wave.set_sgpr(configuration, stored << 16 | stream_ << 24);
         wave.set_sgpr(configuration + 1, 0);  // the first lane's vertex, counted from the offsets
     }
+    if (resources.oc_lds_en) wave.set_sgpr(sgpr++, offchip_offset(machine_.registers));
     return sgpr;
 }
 
@@ -81,7 +93,8 @@ void VertexStage::flush() {
     positions_exported_ = 0;
     done_ = false;
     machine_.launcher.run();
-    if (!copies_) machine_.statistics.vertex_invocations += vertices_.size();
+    if (!registers.get<VgtShaderStagesEn>().hs_en && !copies_)
+        machine_.statistics.vertex_invocations += vertices_.size();
 
     if (stream_ == registers.get<VgtStrmoutConfig>().rast_stream) {
         if (!done_ || positions_exported_ != low_bits(position_count_))

@@ -41,8 +41,6 @@ T combine(Atomic atomic, T old, T data, T second) {
     __builtin_unreachable();
 }
 
-bool is_integer(NumberFormat number) { return number == NumberFormat::uint || number == NumberFormat::sint; }
-
 unsigned component_of(Select select) { return static_cast<unsigned>(select) - static_cast<unsigned>(Select::x); }
 
 }  // namespace
@@ -132,7 +130,10 @@ void FormattedData::write(unsigned lane, const Components& channels) const {
     for (const unsigned channel : SetBits(mask_)) {
         if (d16_) {
             const uint32_t value = channels[channel];
-            const uint32_t half = is_integer(number_) ? value & 0xffff : float_to_half(as_float(value));
+            const uint32_t half = number_ == NumberFormat::uint ? std::min(value, 0xffffU)
+                                  : number_ == NumberFormat::sint
+                                      ? std::clamp(static_cast<int32_t>(value), -0x8000, 0x7fff) & 0xffff
+                                      : float_to_half(as_float(value));
             uint32_t& reg = wave_.lanes(first_ + at / 2)[lane];
             reg = at % 2 ? half << 16 | (reg & 0xffff) : half | (reg & 0xffff0000);
         } else {
