@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "uapi/nouveau.h"
+
 namespace tepui::test {
 namespace {
 
@@ -19,9 +21,19 @@ void disguise_amdgpu(unsigned number, void* argument) {
     device.device_id = 0x731f;
 }
 
+constexpr unsigned number_of(nouveau_abi::Command command) { return DRM_COMMAND_BASE + static_cast<unsigned>(command); }
+
+void disguise_nouveau(unsigned number, void* argument) {
+    auto& request = *static_cast<nouveau_abi::GetParam*>(argument);
+    if (number == number_of(nouveau_abi::Command::get_param) && request.param == nouveau_abi::Param::chipset)
+        request.value = 0x134;
+}
+
 constexpr KernelDriver kernel_drivers[] = {
     {"radeonsi", DRM_COMMAND_BASE + DRM_AMDGPU_GEM_CREATE, DRM_COMMAND_BASE + DRM_AMDGPU_CS, disguise_amdgpu,
      "Navi GPU 1002:731f"},
+    {"nouveau", number_of(nouveau_abi::Command::gem_new), number_of(nouveau_abi::Command::gem_pushbuf),
+     disguise_nouveau, "NV134"},
 };
 
 // An errno, or zero to let the ioctl through. A kernel always closes a buffer and tells its version, and

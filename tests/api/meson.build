@@ -23,11 +23,13 @@ api_test = executable('api_test', api_test_sources, link_whole: api_fixture, dep
 test('api', api_test, depends: [egl_vendor, jit_helper], timeout: 300)
 
 failure_test = executable('failure_test', 'failure_test.cpp', 'kernel_spy.cpp', link_whole: api_fixture,
+                          include_directories: includes,
                           dependencies: [api_test_deps, libdrm_headers, dependency('dl')], export_dynamic: true)
 
 # Hardware drivers run both, each on the simulator of one chip.
 simulated_chips = {
   'radeonsi': 'renoir',
+  'nouveau': 'gm107',
 }
 foreach driver, chip : simulated_chips
   if driver in get_option('drivers')

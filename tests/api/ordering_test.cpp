@@ -128,6 +128,8 @@ TEST_F(Ordering, DepthAndStencilMayDifferInSize) {
     attach_renderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA8, Context::size);
     attach_renderbuffer(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT16, 200);
     attach_renderbuffer(GL_STENCIL_ATTACHMENT, GL_STENCIL_INDEX8, 20);
+    if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_UNSUPPORTED)
+        GTEST_SKIP() << "the device keeps stencil only beside depth";
     glClearStencil(5);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     glUseProgram(make_program(uniform_color));

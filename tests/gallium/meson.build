@@ -7,3 +7,6 @@ test('gallium', executable('gallium_test', dependencies: [gtest_dep, cpu_dep], s
 if 'radeonsi' in get_option('drivers')
   subdir('radeonsi')
 endif
+if 'nouveau' in get_option('drivers')
+  subdir('nouveau')
+endif

@@ -157,6 +157,8 @@ TextureFormat::TextureFormat(const nv::TextureHeader& header, const Chip& chip)
         is_mixed |= numbers[i] != numbers[0];
     }
     texel.number = header.srgb && numbers[0] == Number::unorm ? Number::srgb : numbers[0];
+    // Mesa has both luminance with alpha and two colours as this.
+    if (header.components == nv::Components::r8g8 && header.w == nv::Source::g) texel.alpha = 1;
 }
 
 Texel TextureFormat::load(const std::byte* data, unsigned x, unsigned y) const {

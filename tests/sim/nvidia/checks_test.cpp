@@ -200,6 +200,19 @@ TEST_P(MaxwellBarrier, FromAnUploadToATextureHeader) {
     expect_needed("INVALIDATE_TEXTURE_HEADER_CACHE");
 }
 
+TEST_P(MaxwellBarrier, FromAnUploadToASampler) {
+    show(allocate(0xfe));
+    load_shader("MOV R2, RZ\nMOV R3, RZ\nTEX.LZ R2, R2, 0x2, 2D, 0x1 {write=0 stall=2}\nEXIT {wait=0}");
+    const uint64_t samplers = pools + 1024;
+    const nv::TextureSampler sampler{
+        .mag_filter = nv::Filter::nearest, .min_filter = nv::Filter::nearest, .mip_filter = nv::MipFilter::none};
+    push(nv::ComputeTexSamplerPool{samplers});
+    upload(samplers + 4, sampler.pack()[1]);
+    barrier(nv::InvalidateSamplerCache{});
+    launch();
+    expect_needed("INVALIDATE_SAMPLER_CACHE");
+}
+
 TEST_P(MaxwellBarrier, FromAnUploadToConstants) {
     load_shader(increment);
     upload(data, words(data)[0]);

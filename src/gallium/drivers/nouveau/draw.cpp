@@ -196,6 +196,8 @@ void Context::emit_stencil_passes(const pipe::DrawState& state, const pipe::Draw
     tests.depth_test = false;
     for (const unsigned bit : SetBits(tests.stencil_test ? tests.front.write_mask : 0)) {
         update_state(state, Stale::variant, bit + 1);
+        barrier();  // a blit may read the texture that it renders to
+        emit_barrier();
         tests.front = tests.back = {
             .pass = pipe::StencilOp::replace, .reference = 0xff, .write_mask = static_cast<uint8_t>(1 << bit)};
         emit_depth_stencil(stream_, tests, framebuffer());
