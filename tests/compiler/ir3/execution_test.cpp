@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <random>
 
+#include "compiler/ir/expression.h"
 #include "compiler/ir3/ir3.h"
 #include "gpu/random_check.h"
 #include "hw/adreno/disassemble.h"
@@ -208,6 +210,51 @@ TEST(Precision, MediumpRunsOnHalfFloats) {
 TEST(Precision, OneHighpOperandOrALargeConstantKeepsAllBits) {
     EXPECT_EQ(shade(compile_colour("mediump", "v.x + big"), 70000), 70000 + Ramps::at(0, 33));
     EXPECT_EQ(shade(compile_colour("mediump", "v.x * 1048576.0"), 0), Ramps::at(0, 33) * 1048576);
+}
+
+// A fragment shader with many live floats of both widths, and its red in lane 33. All are integers that a half holds.
+std::pair<ir::Shader, float> mixed_widths(unsigned seed, size_t live) {
+    struct Term {
+        ir::Float code;
+        float value;
+    };
+    std::mt19937 random(seed);
+    ir::Shader shader{.stage = ir::Stage::fragment};
+    shader.inputs.fill({ir::Interpolation::flat});
+    ir::Builder b(shader.function);
+    std::vector<Term> pool;
+    for (unsigned i = 0; i < live; ++i) {
+        const ir::Float input(b, b.emit(ir::Op::load_input, {}, ir::slot::generic + i % 8)[0]);
+        const auto scale = static_cast<float>(1 + i / 8 % 3);
+        pool.push_back({floor(input * scale) - 9.0F, std::floor(Ramps::at(i % 8, 33) * scale) - 9});
+    }
+    // These stay, so that no input is dropped and each keeps its location.
+    for (unsigned i = 0; i < 8; ++i) pool.push_back(pool[i]);
+    for (size_t step = 0; step < 4 * live; ++step) {
+        const Term x = pool[random() % live], y = pool[random() % live], z = pool[random() % live];
+        b.relaxed = random() % 3 != 0;
+        const ir::Float sum = x.code * y.code - z.code, rest = sum - floor(sum * 0.0625F) * 16.0F - 7.0F;
+        const float whole = x.value * y.value - z.value, value = whole - std::floor(whole / 16) * 16 - 7;
+        pool[step % live] = random() % 4 == 0
+                                ? Term{select(x.code < y.code, rest, -z.code), x.value < y.value ? value : -z.value}
+                                : Term{rest, value};
+    }
+    b.relaxed = false;
+    Term total{ir::Float(b, 0.0F), 0};
+    for (const Term& term : pool) total = {total.code + term.code, total.value + term.value};
+    b.emit(ir::Op::store_output, {total.code}, 0);
+    return {std::move(shader), total.value};
+}
+
+TEST(Precision, HalfAndFullRegistersShareOneFile) {
+    uint32_t spilled = 0;
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        const auto [shader, red] = mixed_widths(seed, 8 + 16 * seed);
+        const Binary binary = compile_fragment(shader, {}, {.registers = static_cast<uint8_t>(seed % 2 == 0 ? 6 : 48)});
+        spilled += binary.statistics.spilled_bytes;
+        ASSERT_EQ(shade(binary, 0), red) << seed;
+    }
+    EXPECT_GT(spilled, 0U);
 }
 
 TEST(Stages, EndlessLoopsCompile) {
