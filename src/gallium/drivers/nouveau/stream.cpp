@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace tepui::nouveau {
+namespace {
+
+constexpr size_t longest_entry = 1 << 20;
+
+}  // namespace
 
 void Stream::append(nv::PushHeader header, std::span<const uint32_t> values) {
     reserve(1 + values.size());
@@ -39,10 +44,11 @@ std::span<const drm::Commands> Stream::close(drm::Batch& batch) {
     entries_.clear();
     size_t start = 0;
     const auto add_words = [&](size_t end) {
-        if (end > start)
-            entries_.push_back(
-                {batch.last_upload().bo, upload.address + 4 * start, static_cast<uint32_t>(end - start)});
-        start = end;
+        while (start < end) {
+            const auto dwords = static_cast<uint32_t>(std::min(end - start, longest_entry));
+            entries_.push_back({batch.last_upload().bo, upload.address + 4 * start, dwords});
+            start += dwords;
+        }
     };
     for (const auto& [position, values] : insertions_) {
         add_words(position);
