@@ -304,7 +304,8 @@ Result<uint64_t> read_instruction(Cursor cursor, const Labels& labels, uint32_t 
     return Failure{fmt::format("{}: {}", mnemonic, complaint)};
 }
 
-Result<Control> read_control(Cursor cursor) {
+// `spare` is the top bit of the control word, which no instruction owns.
+Result<Control> read_control(Cursor cursor, bool& spare) {
     Control control;
     const auto number = [&](std::string_view name, unsigned most) -> Result<uint8_t> {
         const std::optional<uint64_t> value = cursor.magnitude();
@@ -316,9 +317,9 @@ Result<Control> read_control(Cursor cursor) {
         if (cursor.eat("stall=")) {
             control.stall = TRY(number("stall", 15));
         } else if (cursor.eat("read=")) {
-            control.read = TRY(number("a barrier", barrier_count - 1));
+            control.read = TRY(number("a barrier", no_barrier));
         } else if (cursor.eat("write=")) {
-            control.write = TRY(number("a barrier", barrier_count - 1));
+            control.write = TRY(number("a barrier", no_barrier));
         } else if (cursor.eat("reuse=")) {
             control.reuse = TRY(number("reuse", 15));
         } else if (cursor.eat("wait=")) {
@@ -326,6 +327,8 @@ Result<Control> read_control(Cursor cursor) {
             while (cursor.eat(","));
         } else if (cursor.eat_word("yield")) {
             control.yield = true;
+        } else if (cursor.eat_word("spare")) {
+            spare = true;
         } else {
             return Failure{"expected stall=, read=, write=, wait=, reuse=, yield or }, and found " + quoted(cursor)};
         }
@@ -345,15 +348,20 @@ public:
         const std::string plain = TRY(machine::plain_assembly(text, assembly_signature, assembly_version));
         TRY(machine::for_each_line(plain, [&](std::string_view line, size_t number) { return scan(number, line); }));
         CodeWriter writer;
+        std::vector<size_t> spares;  // groups
         for (uint32_t i = 0; i < statements_.size(); ++i) {
             const Statement& statement = statements_[i];
             const Result<uint64_t> word = read_instruction(statement.instruction, labels_, address_of(i));
             if (!word) return machine::at_line(statement.line, word.error().message);
-            const Result<Control> control = read_control(statement.control);
+            bool spare = false;
+            const Result<Control> control = read_control(statement.control, spare);
             if (!control) return machine::at_line(statement.line, control.error().message);
             writer.add(*word, *control);
+            if (spare) spares.push_back(i / 3);
         }
-        return writer.finish();
+        std::vector<uint64_t> words = writer.finish();
+        for (const size_t group : spares) words[4 * group] |= uint64_t{1} << 63;
+        return words;
     }
 
 private:

@@ -1,21 +1,16 @@
-// The shader program header, and the space of attributes whose words it maps. Bit positions are facts from NVIDIA's
-// cla097sph.h.
+// The shader program header, and the places of slots in the space of attributes that it maps.
 #pragma once
 
 #include "compiler/nv50/nv50.h"
+#include "hw/nvidia/attributes.h"
 
 namespace tepui::nv50 {
 
-// Addresses in bytes.
-namespace attribute {
-constexpr uint32_t primitive_id = 0x60, layer = 0x64, point_size = 0x6c, position = 0x70;
-constexpr uint32_t generic = 0x80, generic_count = 32;  // fours
-constexpr uint32_t clip_distance = 0x2c0, point_coordinate = 0x2e0, instance_id = 0x2f8, vertex_id = 0x2fc;
-constexpr uint32_t texture_coordinate = 0x300;  // eight more fours
-constexpr uint32_t front_facing = 0x3fc;
-}  // namespace attribute
+namespace attribute = hw::nvidia::attribute;
+using hw::nvidia::Varying;
 
-// Where the slots between two stages are. The generic fours that the later one reads come first, without gaps.
+// Where the slots between two stages are. The generic fours that the later one reads come first, without gaps,
+// and those past the hardware's 32 go where it has texture coordinates.
 class AttributeMap {
 public:
     explicit AttributeMap(const SlotMasks& read);
@@ -28,8 +23,6 @@ private:
     uint32_t count_ = 0;
 };
 
-enum class PixelInput : uint8_t { constant = 1, perspective, linear };
-
 class Header {
 public:
     explicit Header(Binary& binary) : binary_(binary) {}
@@ -39,14 +32,12 @@ public:
     void add_input(uint32_t address);
     void add_output(uint32_t address);
     // Of a fragment shader.
-    void add_input(uint32_t address, PixelInput how);
+    void add_input(uint32_t address, Varying how);
     void add_pixel_outputs(uint8_t targets);
     // Once the rest of the binary is known.
     void finish(bool uses_global_memory);
 
 private:
-    void set(unsigned first_bit, uint32_t value) { binary_.header[first_bit / 32] |= value << first_bit % 32; }
-
     Binary& binary_;
 };
 

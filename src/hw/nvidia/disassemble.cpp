@@ -127,8 +127,8 @@ std::string disassemble(std::span<const uint64_t> words) {
     std::string text = fmt::format("; {}{}\n", assembly_signature, assembly_version);
     for (uint32_t i = 0; i < words.size(); ++i) {
         if (i % 4 == 0) continue;
-        text += fmt::format("/*{:04x}*/  {:<56} {{{}}}\n", 8 * i, disassemble(words[i], 8 * i),
-                            to_string(control_at(words, i)));
+        text += fmt::format("/*{:04x}*/  {:<56} {{{}{}}}\n", 8 * i, disassemble(words[i], 8 * i),
+                            to_string(control_at(words, i)), i % 4 == 1 && words[i - 1] >> 63 != 0 ? " spare" : "");
     }
     return text;
 }

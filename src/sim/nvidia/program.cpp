@@ -53,13 +53,10 @@ Header::Header(const Machine& machine, nv::ShaderType stage) {
 // System values have one bit each, and their own way to vary.
 Varying Header::varying(uint32_t address) const {
     using namespace attribute;
-    const auto bits = [&](uint32_t low, uint32_t count) { return hw::get_bits(words.data(), low, count); };
-    const uint32_t index = address / 4;
-    if (address >= end) return address == front_facing ? Varying::flat : Varying::unused;
-    if (address >= texture_coordinates) return static_cast<Varying>(address < 0x3a0 ? bits(96 + 2 * index, 2) : 0);
-    if (address >= generic && address < back_colors) return static_cast<Varying>(bits(128 + 2 * index, 2));
-    if (address >= back_colors && address < distances) return Varying::unused;
-    if (!bits(address < generic ? 160 + index : 288 + index, 1)) return Varying::unused;
+    if (address == front_facing) return Varying::flat;
+    const auto [low, bits] = hw::nvidia::pixel_map_entry(address);
+    const uint64_t entry = bits != 0 ? hw::get_bits(words.data(), low, bits) : 0;
+    if (bits != 1 || entry == 0) return static_cast<Varying>(entry);
     if (address < position) return Varying::flat;
     return address < generic ? Varying::linear : Varying::perspective;
 }

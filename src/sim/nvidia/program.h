@@ -1,19 +1,13 @@
 // One stage of a draw or a dispatch: its header, its code, and its view of memory.
 #pragma once
 
+#include "hw/nvidia/attributes.h"
 #include "sim/nvidia/textures.h"
 
 namespace tepui::sim::nvidia {
 
-// Addresses in the space of attributes.
-namespace attribute {
-constexpr uint32_t primitive_id = 0x60, layer = 0x64, viewport = 0x68, point_size = 0x6c, position = 0x70,
-                   generic = 0x80, colors = 0x280, back_colors = 0x2a0, distances = 0x2c0, point_coordinate = 0x2e0,
-                   fog = 0x2e8, patch_coordinates = 0x2f0, instance_id = 0x2f8, vertex_id = 0x2fc,
-                   texture_coordinates = 0x300, end = 0x3c0, front_facing = 0x3fc;
-}
-
-enum class Varying : uint8_t { unused, flat, perspective, linear };
+namespace attribute = hw::nvidia::attribute;
+using hw::nvidia::Varying;
 
 struct Header : nv::ProgramHeader {
     Header() = default;
@@ -21,10 +15,10 @@ struct Header : nv::ProgramHeader {
 
     // Of the stages before the rasteriser.
     bool reads(uint32_t address) const {
-        return address < attribute::end && hw::get_bits(words.data(), 160 + address / 4, 1);
+        return address < attribute::end && hw::get_bits(words.data(), hw::nvidia::input_map_bit(address), 1);
     }
     bool writes(uint32_t address) const {
-        return address < attribute::end && hw::get_bits(words.data(), 400 + address / 4, 1);
+        return address < attribute::end && hw::get_bits(words.data(), hw::nvidia::output_map_bit(address), 1);
     }
     // Of a pixel shader.
     Varying varying(uint32_t address) const;

@@ -237,6 +237,17 @@ TEST_P(Allocator, SpillsFlagsToRegisters) {
     EXPECT_EQ(code.result.spill_bytes, 0U);
 }
 
+TEST_P(Allocator, SpillsLittleMoreThanTheExcessOfGreatPressure) {
+    std::string loads, stores;
+    for (int id = 1; id <= 600; ++id) {
+        loads += fmt::format("%{}:r1 = ld\n", id);
+        stores += fmt::format(" st %{}\n", id);
+    }
+    const Allocated code(GetParam(), loads + stores, 100);
+    EXPECT_GE(code.count(pseudo::spill), 500);
+    EXPECT_LE(code.count(pseudo::spill), 504);
+}
+
 TEST_P(Allocator, RefusesAnInstructionThatCannotFit) {
     EXPECT_THROW(Allocated(GetParam(), "%1:r1 = ld\n %2:r1 = ld\n %3:r1 = ld\n st %1, %2, %3", 2), std::runtime_error);
 }

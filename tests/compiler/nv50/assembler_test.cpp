@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "hw/nvidia/disassemble.h"
@@ -115,6 +116,12 @@ TEST(Assembler, GivesBackWordsOfEveryForm) {
         ASSERT_EQ(again.size(), code.size());
         for (size_t i = 0; i < code.size(); ++i) EXPECT_EQ(again[i], code[i]) << disassemble(code[i], 8 * i);
     }
+}
+
+TEST(Assembler, GivesBackAnyWords) {
+    Words code(400);
+    std::ranges::generate(code, std::mt19937_64(2));
+    EXPECT_EQ(words_of(disassemble(code)), code);
 }
 
 TEST(Assembler, ReadsLabelsControlsAndFilesAsEditorsSaveThem) {

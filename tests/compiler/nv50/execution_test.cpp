@@ -220,5 +220,19 @@ TEST(Glsl, ReachesEachRuleAndGetsTheRightValue) {
     }
 }
 
+// The product has another use in one shader, and the same sum is there with its terms exchanged.
+TEST(Glsl, FusesAnInvariantPositionWhateverElseIsComputed) {
+    const auto position_code = [](const char* other) {
+        const link::Program program =
+            link::build({link::vertex(fmt::format(R"(uniform vec4 u; in vec2 p; out vec2 v; invariant gl_Position;
+                void main() {{ v = {}; gl_Position.x = p.x * u.x + p.y * u.y; }})",
+                                                  other)),
+                         link::fragment("in vec2 v; void main() { gl_FragDepth = v.x + v.y; }")});
+        return hw::nvidia::disassemble(compile_vertex(*program.code.shaders[ir::Stage::vertex], {}).code);
+    };
+    for (const char* other : {"p", "vec2(p.y * u.y, p.y * u.y + p.x * u.x)"})
+        EXPECT_TRUE(ir::contains(position_code(other), "FFMA R?, R?, c[0x0][0x4], R?")) << position_code(other);
+}
+
 }  // namespace
 }  // namespace tepui::nv50

@@ -1,6 +1,5 @@
 // Chaitin's loop, with Briggs's optimism: build, coalesce, simplify, select, and spill what found no colour.
 #include "compiler/machine/graph.h"
-#include "compiler/machine/passes.h"
 #include "compiler/nv50/allocate/steps.h"
 
 namespace tepui::nv50 {
@@ -42,10 +41,13 @@ Result<Allocation> color_registers(Program& program, const RegisterRules& rules,
     AllocationState state{program, rules, limit};
     machine::normalize_phis(program);
     insert_constraints(state);
-    for (;;) {
-        // A preference is not worth a spill, so the second round only tries again with fewer of them.
-        const bool scarce = state.result.rounds++ > 0;
+    // A preference is not worth a spill, so the second round only tries again with fewer of them.
+    for (bool scarce = false;; scarce = true) {
         Web web = build_intervals(state);
+        if (const std::vector<uint32_t> victims = thin_out(state, web); !victims.empty()) {
+            spill_values(state, victims);
+            continue;
+        }
         coalesce(state, web, scarce);
         const Result<Coloring> coloring = color(state, web);
         if (coloring && coloring->victims.empty()) {
@@ -55,7 +57,6 @@ Result<Allocation> color_registers(Program& program, const RegisterRules& rules,
         if (!scarce) continue;
         if (!coloring) return coloring.error();
         spill_values(state, coloring->victims);
-        machine::remove_dead_code(program);
     }
 }
 

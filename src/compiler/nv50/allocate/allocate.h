@@ -10,7 +10,6 @@ struct Allocation {
     Pressure used;               // the bytes of each file
     uint32_t spill_bytes = 0;    // of local memory
     uint32_t spilled_parts = 0;  // how many of the spilled values are parts of compound values
-    uint32_t rounds = 0;
 };
 
 // Gives every operand and result a register within `limit`, in the form that machine::check_allocation() replays. Only

@@ -1,6 +1,7 @@
 // A value's interval has a span for each stretch of blocks in which it is live, and so a hole wherever it is not: in
 // the other branch of an `if`, or between its last use in a loop and the loop's end.
 #include <numeric>
+#include <set>
 
 #include "compiler/machine/graph.h"
 #include "compiler/nv50/allocate/steps.h"
@@ -103,5 +104,31 @@ private:
 }  // namespace
 
 Web build_intervals(AllocationState& state) { return IntervalBuilder(state).run(); }
+
+std::vector<uint32_t> thin_out(const AllocationState& state, const Web& web) {
+    constexpr int tolerance = 256;  // bytes
+    std::vector<uint32_t> victims;
+    for (uint32_t file = 0; file < state.rules.files.size(); ++file) {
+        if (web.pressure[file] <= state.limit[file] + tolerance) continue;
+        std::vector<std::pair<Span, uint32_t>> spans;
+        for (const Node& node : std::span(web.nodes).subspan(machine::max_files)) {
+            if (node.file != file || state.is_brief(node.values[0])) continue;
+            for (const Span& span : node.units[0]) spans.emplace_back(span, node.values[0]);
+        }
+        std::ranges::stable_sort(spans, {}, [](const auto& entry) { return entry.first.start; });
+        std::vector<bool> chosen(state.program.value_count());
+        std::set<std::pair<uint32_t, uint32_t>> open;  // ends and values
+        int bytes = 0;
+        const auto close = [&](auto entry) { bytes -= state.program.types[open.extract(entry).value().second].bytes; };
+        for (const auto& [span, id] : spans) {
+            if (chosen[id]) continue;
+            while (!open.empty() && open.begin()->first <= span.start) close(open.begin());
+            open.emplace(span.end, id);
+            for (bytes += state.program.types[id].bytes; bytes > state.limit[file]; close(std::prev(open.end())))
+                chosen[victims.emplace_back(open.rbegin()->second)] = true;
+        }
+    }
+    return victims;
+}
 
 }  // namespace tepui::nv50

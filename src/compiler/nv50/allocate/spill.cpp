@@ -8,6 +8,7 @@
 //     ...                    =>    ...
 //     %4 = collect %2, %3          %4 = reload 8
 #include "compiler/machine/graph.h"
+#include "compiler/machine/passes.h"
 #include "compiler/nv50/allocate/steps.h"
 
 namespace tepui::nv50 {
@@ -29,6 +30,7 @@ public:
         for (Block& block : program_.blocks) fetch_for_phis(block);
         for (Block& block : program_.blocks) rewrite(block, &Spiller::fetch_operands);
         for (uint32_t id = 0; id < homes_.size(); ++id) state_.brief[id] = state_.brief[id] || homes_[id].spilled;
+        machine::remove_dead_code(program_);
     }
 
 private:

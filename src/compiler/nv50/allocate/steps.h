@@ -71,6 +71,10 @@ struct Web {
 // intervals.cpp: a node for each value.
 Web build_intervals(AllocationState& state);
 
+// intervals.cpp. A graph's edges grow with the square of pressure. So where that is far above a file's limit, one sweep
+// over the intervals picks the values to spill, those that last longest, before any graph is built.
+std::vector<uint32_t> thin_out(const AllocationState& state, const Web& web);
+
 // coalesce.cpp. Preferences and fixed registers are left as hints if registers are `scarce`.
 void coalesce(const AllocationState& state, Web& web, bool scarce);
 

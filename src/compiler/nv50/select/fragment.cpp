@@ -67,10 +67,10 @@ private:
                   mod::function(isa::Function::rcp));
     }
 
-    Operand interpolate(uint32_t address, PixelInput how, const Place& at) {
+    Operand interpolate(uint32_t address, Varying how, const Place& at) {
         header_.add_input(address, how);
-        if (how == PixelInput::constant) return read_plane(address, isa::Interpolation::constant, {});
-        if (how == PixelInput::linear) return read_plane(address, isa::Interpolation::pass, at);
+        if (how == Varying::flat) return read_plane(address, isa::Interpolation::constant, {});
+        if (how == Varying::linear) return read_plane(address, isa::Interpolation::pass, at);
         return read_plane(address, isa::Interpolation::multiply, at,
                           at.location == usual_place().location ? w_ : w_at(at));
     }
@@ -114,9 +114,9 @@ private:
         const auto slot = static_cast<uint32_t>(load.immediate);
         const ir::Interpolation how = shader_.inputs[slot].interpolation;
         if (how == ir::Interpolation::flat || slot == ir::slot::primitive_id || slot == ir::slot::layer)
-            return interpolate(inputs_.address_of(slot), PixelInput::constant, {});
+            return interpolate(inputs_.address_of(slot), Varying::flat, {});
         return interpolate(inputs_.address_of(slot),
-                           how == ir::Interpolation::noperspective ? PixelInput::linear : PixelInput::perspective,
+                           how == ir::Interpolation::noperspective ? Varying::linear : Varying::perspective,
                            place_of(load));
     }
 
@@ -133,12 +133,12 @@ private:
         case SystemValue::frag_y:
         case SystemValue::frag_z:
         case SystemValue::frag_inverse_w:
-            return interpolate(attribute::position + 4 * after(SystemValue::frag_x), PixelInput::linear, usual_place());
+            return interpolate(attribute::position + 4 * after(SystemValue::frag_x), Varying::linear, usual_place());
         case SystemValue::point_s:
         case SystemValue::point_t:
-            return interpolate(attribute::point_coordinate + 4 * after(SystemValue::point_s), PixelInput::perspective,
+            return interpolate(attribute::point_coordinate + 4 * after(SystemValue::point_s), Varying::perspective,
                                usual_place());
-        case SystemValue::front_facing: return is_set(interpolate(attribute::front_facing, PixelInput::constant, {}));
+        case SystemValue::front_facing: return is_set(interpolate(attribute::front_facing, Varying::flat, {}));
         case SystemValue::helper_invocation:
             return is_set(b_(s2r, {constant(static_cast<uint32_t>(isa::Special::helper))}));
         case SystemValue::sample_id: return sample_id();
