@@ -43,13 +43,16 @@ def open_context() -> Any:
     return gl
 
 
-@ctypes.CFUNCTYPE(None, *4 * [ctypes.c_uint], ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p)
 def print_message(*arguments: Any) -> None:
     print(arguments[5].decode(errors="replace"), file=sys.stderr, flush=True)
 
 
+MESSAGE_PRINTER = ctypes.CFUNCTYPE(None, *4 * [ctypes.c_uint], ctypes.c_int, ctypes.c_char_p,
+                                   ctypes.c_void_p)(print_message)
+
+
 def print_debug_output(gl: Any) -> None:
-    gl.glDebugMessageCallback(print_message, None)
+    gl.glDebugMessageCallback(MESSAGE_PRINTER, None)
     gl.glEnable(GL_DEBUG_OUTPUT)
     gl.glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS)
 
