@@ -4,7 +4,7 @@
 // for those that are absent. What the row only implies comes after them: a tied operand, SCC, M0, EXEC.
 #pragma once
 
-#include "compiler/machine/program.h"
+#include "compiler/machine/operands.h"
 #include "hw/amd/instruction.h"
 
 namespace tepui::aco {
@@ -96,7 +96,9 @@ constexpr Field live_only{"live_only", 60};  // it runs in the lanes of special:
 
 // Of operands. They apply in the order: the byte or word, its extension, abs, neg.
 namespace modifier {
-constexpr Field neg{"neg", 0}, abs{"abs", 1}, sext{"sext", 2};
+using machine::signs::abs;
+using machine::signs::neg;
+constexpr Field sext{"sext", 2};
 constexpr Field bytes{"bytes", 3, 2}, first_byte{"first_byte", 5, 2};  // SDWA, if `bytes` is not 0
 }  // namespace modifier
 

@@ -17,8 +17,8 @@ namespace tepui::ir3 {
 constexpr uint8_t no_register = 0xfc;  // r63.x
 constexpr uint8_t no_location = 0xff;
 
-// What the driver's limits must stay within. Only fragment and compute shaders have storage buffers and images, no
-// image is multisampled, and edge flags are ignored.
+// What the driver's limits must stay within. A geometry shader has no storage buffers or images, for it runs once for
+// each vertex. No image is multisampled, and edge flags are ignored.
 constexpr uint32_t max_locations = 128;  // all that one vertex passes to the rasteriser
 // The rest are for the position, the point size and coordinate, the layer and the clip distances. A shader that has few
 // of those may have more varyings. What does not fit is left out, with a message.
@@ -45,7 +45,7 @@ struct VertexKey {
     uint8_t clip_distances = 0;  // a mask of those to output; the ones that the shader does not write are left out
     bool point_size = false;     // output it, if the shader writes it
     bool layer = false;          // likewise
-    uint8_t first_uav = 0;  // the stages share one table: the fragment shader's, the vertex shader's, the geometry's
+    uint8_t first_uav = 0;       // the stages share one table: the fragment shader's entries, then the vertex shader's
 };
 
 struct FragmentKey {

@@ -4,7 +4,7 @@
 // Until fit_operands(), any operand may be external or constant, whatever the encoding allows.
 #pragma once
 
-#include "compiler/machine/program.h"
+#include "compiler/machine/operands.h"
 #include "hw/adreno/instruction.h"
 
 namespace tepui::ir3 {
@@ -101,21 +101,14 @@ constexpr Field atomic{"atomic", 45, 4}, global{"global", 49};
 constexpr Field output{"output", 50};  // of a collect that only `end` reads, which needs no delay slots
 }  // namespace field
 
-// Of operands. `abs` applies first, and `neg` of a predicate is its complement.
+// Of operands. `neg` of a predicate is its complement.
 namespace modifier {
-constexpr Field neg{"neg", 0}, abs{"abs", 1};
+using machine::signs::abs;
+using machine::signs::neg;
 }  // namespace modifier
 
-inline Operand negated(Operand operand) {
-    operand.set(modifier::neg, operand.get(modifier::neg) ^ 1);
-    return operand;
-}
-
-inline Operand absolute(Operand operand) {
-    operand.set(modifier::abs, 1);
-    operand.set(modifier::neg, 0);
-    return operand;
-}
+using machine::signs::absolute;
+using machine::signs::negated;
 
 // Sets a field, so that calls chain.
 struct Setter {

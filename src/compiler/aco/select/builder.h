@@ -9,12 +9,7 @@
 
 namespace tepui::aco {
 
-// From braces or a container.
-struct Operands : std::span<const Operand> {
-    using std::span<const Operand>::span;
-    Operands(std::span<const Operand> operands) : span(operands) {}
-    Operands(std::initializer_list<Operand> operands) : span(operands.begin(), operands.size()) {}
-};
+using machine::Operands;
 
 class Builder {
 public:
@@ -56,16 +51,8 @@ public:
 
 inline bool is_mask(const Operand& boolean) { return boolean.type.bytes == 8; }
 
-inline Operand negated(Operand operand) {
-    operand.set(modifier::neg, operand.get(modifier::neg) ^ 1);
-    return operand;
-}
-
-inline Operand absolute(Operand operand) {
-    operand.set(modifier::abs, 1);
-    operand.set(modifier::neg, 0);
-    return operand;
-}
+using machine::signs::absolute;
+using machine::signs::negated;
 
 // What lower_for_gpu() may leave, and what of all that has an instruction in the scalar unit.
 std::span<const ir::Op> native_ops();

@@ -5,8 +5,6 @@
 // the use. Value numbering then shares those, and what nothing reads is removed.
 #pragma once
 
-#include <initializer_list>
-
 #include "compiler/ir/texture.h"
 #include "compiler/ir3/compilation.h"
 #include "compiler/ir3/select/uniforms.h"
@@ -14,12 +12,7 @@
 
 namespace tepui::ir3 {
 
-// From braces or a container.
-struct Operands : std::span<const Operand> {
-    using std::span<const Operand>::span;
-    Operands(std::span<const Operand> operands) : span(operands) {}
-    Operands(std::initializer_list<Operand> operands) : span(operands.begin(), operands.size()) {}
-};
+using machine::Operands;
 
 class Selector {
 public:

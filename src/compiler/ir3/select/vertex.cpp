@@ -174,11 +174,8 @@ ChainedCompilations select_geometry(const ir::Shader& vertex, const ir::Shader& 
     ChainingSelector first(stages.vertex, Stage::vertex, vertex_constants, options);
     first.passes_primitive_id = passes::gather_usage(stages.geometry).reads(ir::SystemValue::primitive_id);
     first.first_uav = key.first_uav;
-    Compilation chaining = first.run();
-
     LastSelector last(stages.geometry, Stage::geometry, geometry_constants, key, feedback, options);
-    last.first_uav = key.first_uav + chaining.binary.uavs.size();
-    return {std::move(chaining), last.run(), stages.vertex_words};
+    return {first.run(), last.run(), stages.vertex_words};
 }
 
 }  // namespace tepui::ir3

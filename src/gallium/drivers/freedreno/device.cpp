@@ -35,7 +35,10 @@ constexpr pipe::Limits device_limits = [] {
     };
     ir::Limits& shader = limits.shader;
     shader.varying_components = ir3::max_varyings;
-    shader.stages[ir::Stage::geometry].input_components = max_geometry_inputs;
+    ir::StageLimits& geometry = shader.stages[ir::Stage::geometry];
+    geometry.input_components = max_geometry_inputs;
+    // It runs once for each vertex that it may emit, and would repeat its stores.
+    geometry.storage_buffers = geometry.atomic_buffers = geometry.atomic_counters = geometry.images = 0;
     for (ir::StageLimits& stage : shader.stages) stage.textures = std::min(stage.textures, ir3::max_textures);
     shader.combined_textures = 3 * ir3::max_textures;
     return limits;
