@@ -4,6 +4,7 @@
 // that are absent, and the hardware's modifiers as its first word of fields. The flags and the guard come last.
 #pragma once
 
+#include "compiler/machine/operands.h"
 #include "compiler/nv50/allocate/rules.h"
 #include "hw/nvidia/instruction.h"
 
@@ -82,7 +83,9 @@ constexpr Field divergent{"divergent", 95}, join{"join", 96, 32};
 
 // Of operands. `neg` complements bits and predicates.
 namespace modifier {
-constexpr Field neg{"neg", 0}, abs{"abs", 1}, upper{"upper", 2};
+using machine::signs::abs;
+using machine::signs::neg;
+constexpr Field upper{"upper", 2};
 }  // namespace modifier
 
 // What passes where a comparison fails, and what does with its sources exchanged.
@@ -114,10 +117,7 @@ inline bool is_loaded_immediate(const Instr& instr) {
 constexpr uint32_t bank_bytes = 1 << 16;
 inline Operand banked(uint32_t bank, uint32_t offset) { return Operand::external((bank * bank_bytes + offset) / 4); }
 
-inline Operand toggled(Operand operand) {
-    operand.set(modifier::neg, operand.get(modifier::neg) ^ 1);
-    return operand;
-}
+inline Operand toggled(const Operand& operand) { return machine::signs::negated(operand); }
 
 // Of floats. A constant has no modifiers, but for the sign of zero, which keeps it a register.
 inline Operand negated(const Operand& operand) {

@@ -76,11 +76,7 @@ private:
     Operand one_if(Compare how) { return b_(fset, {any(0), constant(0)}, mod::compare(how) | mod::as_float); }
 
     Operand absolute() const {
-        Operand source = any(0);
-        if (source.is_constant()) return constant(source.id & ~sign_bit);
-        source.set(modifier::neg, 0);
-        source.set(modifier::abs, 1);
-        return source;
+        return any(0).is_constant() ? constant(any(0).id & ~sign_bit) : machine::signs::absolute(any(0));
     }
 
     Operand of_floats() {
@@ -144,11 +140,7 @@ private:
         case I::imax: return least(0, with_sign);
         case I::umin: return least(1, {});
         case I::umax: return least(0, {});
-        case I::iabs: {
-            Operand source = plain(0);
-            source.set(modifier::abs, 1);
-            return b_(i2i, {source}, converting(T::s32, T::s32));
-        }
+        case I::iabs: return b_(i2i, {machine::signs::absolute(plain(0))}, converting(T::s32, T::s32));
         case I::ieq: return binary(isetp, mod::compare(Compare::eq));
         case I::ine: return binary(isetp, mod::compare(Compare::ne));
         case I::ilt: return binary(isetp, mod::compare(Compare::lt) | with_sign);

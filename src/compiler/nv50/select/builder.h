@@ -2,18 +2,11 @@
 // adds the copies that the encodings demand.
 #pragma once
 
-#include <initializer_list>
-
 #include "compiler/nv50/target.h"
 
 namespace tepui::nv50 {
 
-// From braces or a container.
-struct Operands : std::span<const Operand> {
-    using std::span<const Operand>::span;
-    Operands(std::span<const Operand> operands) : span(operands) {}
-    Operands(std::initializer_list<Operand> operands) : span(operands.begin(), operands.size()) {}
-};
+using machine::Operands;
 
 using Words = std::vector<Operand>;
 
