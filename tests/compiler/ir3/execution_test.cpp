@@ -212,6 +212,11 @@ TEST(Precision, OneHighpOperandOrALargeConstantKeepsAllBits) {
     EXPECT_EQ(shade(compile_colour("mediump", "v.x * 1048576.0"), 0), Ramps::at(0, 33) * 1048576);
 }
 
+TEST(Precision, WhatLeadsToAFractionKeepsAllBits) {
+    const float scaled = Ramps::at(0, 33) * 1234.5F;
+    EXPECT_EQ(shade(compile_colour("mediump", "fract(v.x * 1234.5)"), 0), scaled - std::floor(scaled));
+}
+
 // A fragment shader with many live floats of both widths, and its red in lane 33. All are integers that a half holds.
 std::pair<ir::Shader, float> mixed_widths(unsigned seed, size_t live) {
     struct Term {

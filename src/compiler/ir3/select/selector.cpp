@@ -10,6 +10,28 @@ namespace tepui::ir3 {
 
 using I = ir::Op;
 
+namespace {
+
+// A fraction drops the leading bits of its operand, and so magnifies every error that came before it: patterns and
+// hashes fall apart in half precision. These are the values of a floor, of what leads to it, and of what reads it.
+std::vector<bool> find_near_floor(const ir::Function& function) {
+    std::vector<bool> near(function.values.size()), is_floor(near.size());
+    const auto is_arithmetic = [](const ir::Instr& instr) { return info(instr.op).types[1] == ir::AluType::F; };
+    for (const ir::Instr& instr : function.instrs) {
+        if (!is_arithmetic(instr)) continue;
+        is_floor[instr.first_result] = instr.op == ir::Op::ffloor;
+        near[instr.first_result] =
+            is_floor[instr.first_result] ||
+            std::ranges::any_of(function.operands(instr), [&](ir::Value operand) { return is_floor[index(operand)]; });
+    }
+    for (auto instr = function.instrs.rbegin(); instr != function.instrs.rend(); ++instr)
+        if (is_arithmetic(*instr) && near[instr->first_result])
+            for (const ir::Value operand : function.operands(*instr)) near[index(operand)] = true;
+    return near;
+}
+
+}  // namespace
+
 Selector::Selector(const ir::Function& function, ir::Stage stage, uint32_t constant_vec4s, const Options& options)
     : function_(function),
       usage_(passes::gather_usage(function)),
@@ -17,7 +39,8 @@ Selector::Selector(const ir::Function& function, ir::Stage stage, uint32_t const
       values_(function.values.size()),
       uniforms_(plan_uniforms(function, constant_vec4s, options.optimize)),
       uses_(function.values.size()),
-      read_as_full_(function.values.size()) {
+      read_as_full_(function.values.size()),
+      near_floor_(find_near_floor(function)) {
     compilation_.stage = stage;
     compilation_.constant_vec4s = constant_vec4s;
     binary_.constants = {.first = static_cast<uint16_t>(divide_up(uniforms_.preamble_words, 4)),
@@ -257,7 +280,8 @@ bool Selector::runs_in_half(const ir::Instr& instr) const {
         return magnitude == 0 || (magnitude >= 0x1p-14F && magnitude <= 65504);
     };
     return instr.relaxed && !instr.exact && info(instr.op).types[1] == ir::AluType::F && options_.optimize &&
-           !in_preamble_ && compilation_.stage == ir::Stage::fragment && std::ranges::all_of(sources(instr), fits);
+           !in_preamble_ && compilation_.stage == ir::Stage::fragment && !near_floor_[instr.first_result] &&
+           std::ranges::all_of(sources(instr), fits);
 }
 
 bool Selector::is_read_as_half(const ir::Instr& instr) const {

@@ -131,6 +131,7 @@ private:
     UniformPlan uniforms_;
     std::vector<uint32_t> uses_;           // by value of the source
     std::vector<bool> read_as_full_;       // likewise
+    std::vector<bool> near_floor_;         // likewise
     std::vector<uint32_t> local_offsets_;  // in private memory
     std::vector<Def> inputs_;
     std::vector<std::span<const Def>> input_parts_;
