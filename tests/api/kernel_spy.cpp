@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "uapi/msm.h"
 #include "uapi/nouveau.h"
 
 namespace tepui::test {
@@ -21,6 +22,11 @@ void disguise_amdgpu(unsigned number, void* argument) {
     device.device_id = 0x731f;
 }
 
+void disguise_msm(unsigned number, void* argument) {
+    auto& request = *static_cast<msm::ParamArgs*>(argument);
+    if (number == _IOC_NR(msm::get_param) && request.param == msm::Param::chip_id) request.value = 0x05030002;
+}
+
 constexpr unsigned number_of(nouveau_abi::Command command) { return DRM_COMMAND_BASE + static_cast<unsigned>(command); }
 
 void disguise_nouveau(unsigned number, void* argument) {
@@ -32,6 +38,7 @@ void disguise_nouveau(unsigned number, void* argument) {
 constexpr KernelDriver kernel_drivers[] = {
     {"radeonsi", DRM_COMMAND_BASE + DRM_AMDGPU_GEM_CREATE, DRM_COMMAND_BASE + DRM_AMDGPU_CS, disguise_amdgpu,
      "Navi GPU 1002:731f"},
+    {"freedreno", _IOC_NR(msm::gem_new), _IOC_NR(msm::submit), disguise_msm, "a530"},
     {"nouveau", number_of(nouveau_abi::Command::gem_new), number_of(nouveau_abi::Command::gem_pushbuf),
      disguise_nouveau, "NV134"},
 };

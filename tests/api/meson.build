@@ -29,6 +29,7 @@ failure_test = executable('failure_test', 'failure_test.cpp', 'kernel_spy.cpp', 
 # Hardware drivers run both, each on the simulator of one chip.
 simulated_chips = {
   'radeonsi': 'renoir',
+  'freedreno': 'a630',
   'nouveau': 'gm107',
 }
 foreach driver, chip : simulated_chips
@@ -39,3 +40,9 @@ foreach driver, chip : simulated_chips
     endforeach
   endif
 endforeach
+
+# Few of these passes would be tiled by choice, and none binned.
+if 'freedreno' in get_option('drivers')
+  test('api-a630-tiled', tepui_command, args: ['run', '--sim', 'a630', '--', api_test], depends: egl_vendor,
+       env: {'TEPUI_CACHE_DIR': 'off', 'TEPUI_DEBUG': 'tiled,small-bins'}, timeout: 300)
+endif

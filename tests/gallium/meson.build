@@ -7,6 +7,9 @@ test('gallium', executable('gallium_test', dependencies: [gtest_dep, cpu_dep], s
 if 'radeonsi' in get_option('drivers')
   subdir('radeonsi')
 endif
+if 'freedreno' in get_option('drivers')
+  subdir('freedreno')
+endif
 if 'nouveau' in get_option('drivers')
   subdir('nouveau')
 endif

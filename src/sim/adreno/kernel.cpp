@@ -34,9 +34,7 @@ struct SubmitQueue {
 
 class MsmFile final : public File {
 public:
-    MsmFile(Queue& queue, Machine& machine) : File(queue), machine_(machine), chip_(machine.chip) {
-        queues_[0] = std::make_shared<SubmitQueue>();
-    }
+    MsmFile(Queue& queue, const Chip& chip) : File(queue), chip_(chip) { queues_[0] = std::make_shared<SubmitQueue>(); }
 
     int driver_ioctl(unsigned number, const Argument& argument) override {
         switch (number) {
@@ -261,7 +259,8 @@ private:
             if (wait.flags & msm::SubmitSyncobj::reset) sync_object(wait.handle).jobs.clear();
         for (const auto& signal : signals) sync_object(signal.handle).signal_after(job, signal.point);
 
-        const auto run = [&machine = machine_, commands](const Memory& memory) { execute(machine, memory, commands); };
+        if (!machine_) machine_ = std::make_unique<Machine>(chip_);
+        const auto run = [&machine = *machine_, commands](const Memory& memory) { execute(machine, memory, commands); };
         const auto finish = [owner, fence, faults = faults_](const Fault* failure) {
             owner->jobs.erase(fence);
             owner->faults += failure != nullptr;
@@ -281,8 +280,8 @@ private:
         return job == owner.jobs.end() || queue_.wait(job->second, time_of(call.deadline)) ? 0 : -ETIMEDOUT;
     }
 
-    Machine& machine_;
     const Chip& chip_;
+    std::unique_ptr<Machine> machine_;     // each client has its own, as no client can count on what another left
     std::map<uint32_t, uint64_t> placed_;  // addresses, by handle
     std::set<uint32_t> purgeable_;
     std::map<uint32_t, std::shared_ptr<SubmitQueue>> queues_;
@@ -292,19 +291,19 @@ private:
 
 class Msm final : public Gpu {
 public:
-    explicit Msm(const Chip& chip) : machine_(chip) {}
+    explicit Msm(const Chip& chip) : chip_(chip) {}
 
     Identity identity() const override {
         return {.driver = "msm",
                 .description = "MSM Snapdragon DRM",
                 .major = 1,
                 .minor = 12,
-                .compatible = machine_.chip.compatible};
+                .compatible = chip_.compatible};
     }
-    std::unique_ptr<File> open(Queue& queue) override { return std::make_unique<MsmFile>(queue, machine_); }
+    std::unique_ptr<File> open(Queue& queue) override { return std::make_unique<MsmFile>(queue, chip_); }
 
 private:
-    Machine machine_;
+    const Chip& chip_;
 };
 
 }  // namespace

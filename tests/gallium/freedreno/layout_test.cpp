@@ -27,7 +27,8 @@ pipe::TextureDesc texture(Format format, uint32_t width, uint32_t height, uint32
 TEST(FreedrenoLayout, LevelsLieWhereTheVendorPutsThem) {
     EXPECT_EQ(level_offsets(texture(Format::rgba8_unorm, 513, 32, 7), false),
               (Offsets{0, 73728, 94208, 100352, 102400, 102912, 103168}));
-    EXPECT_EQ(level_offsets(texture(Format::r8_unorm, 129, 1, 7), true), (Offsets{0, 8192, 12288, 16384, 20480, 20608, 20736}));
+    EXPECT_EQ(level_offsets(texture(Format::r8_unorm, 129, 1, 7), true),
+              (Offsets{0, 8192, 12288, 16384, 20480, 20608, 20736}));
 }
 
 Targets color_and_depth(uint32_t width, uint32_t height, uint32_t samples) {
@@ -45,7 +46,8 @@ Targets color_and_depth(uint32_t width, uint32_t height, uint32_t samples) {
 TEST(FreedrenoBins, FitGmemAndPipesHoldEachOnce) {
     constexpr uint32_t gmem_size = 480 << 10;
     for (const uint32_t chip_id : {0x06010800, 0x06030001, 0x06050002}) {
-        for (const auto& [width, height, samples] : {std::array<uint32_t, 3>{1, 1, 1}, {1920, 1080, 1}, {3840, 2160, 4}, {16384, 33, 1}}) {
+        for (const auto& [width, height, samples] :
+             {std::array<uint32_t, 3>{1, 1, 1}, {1920, 1080, 1}, {3840, 2160, 4}, {16384, 33, 1}}) {
             Targets targets = color_and_depth(width, height, samples);
             const std::optional<Bins> bins = plan_bins(targets, *find_chip(chip_id), gmem_size);
             ASSERT_TRUE(bins) << width;
@@ -59,7 +61,8 @@ TEST(FreedrenoBins, FitGmemAndPipesHoldEachOnce) {
             ASSERT_LE(bins->pipe_count(), max_pipes);
             for (uint32_t index = 0; index < bins->pipe_count(); ++index) {
                 const auto [x, y, columns, rows] = bins->pipe(index);
-                for (uint32_t bin = 0; bin < columns * rows; ++bin) ++owners.at((y + bin / columns) * bins->columns + x + bin % columns);
+                for (uint32_t bin = 0; bin < columns * rows; ++bin)
+                    ++owners.at((y + bin / columns) * bins->columns + x + bin % columns);
             }
             EXPECT_EQ(owners, std::vector<int>(bins->count(), 1));
         }

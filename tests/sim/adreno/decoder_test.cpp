@@ -30,8 +30,9 @@ struct Lines : hw::Listing {
 TEST(AdrenoDecoder, AGroupCountsFromTheNextDrawOfItsPass) {
     const Words group = set(RbMrtBase{0x123400000040}), draw = packet(CpDrawIndxOffset{.count = 3});
     const Words name_it = packet(CpSetDrawState{.size = 3, .sysmem = true, .address = base});
-    const Lines lines(group, join({packet(CpSetMarker{.mode = Marker::bin_visibility}), name_it, draw,
-                                   packet(CpSetMarker{.mode = Marker::direct_render}), name_it, packet(CpBlit{}), draw}));
+    const Lines lines(group,
+                      join({packet(CpSetMarker{.mode = Marker::bin_visibility}), name_it, draw,
+                            packet(CpSetMarker{.mode = Marker::direct_render}), name_it, packet(CpBlit{}), draw}));
     ASSERT_EQ(lines.draws.size(), 3U);
     EXPECT_TRUE(lines.draws[1].empty());
     EXPECT_EQ(lines.draws[2].at(RbMrtBase::reg), 0x40U);
@@ -40,8 +41,10 @@ TEST(AdrenoDecoder, AGroupCountsFromTheNextDrawOfItsPass) {
 
 TEST(AdrenoDecoder, NamesWhatIsWrongAndGoesOn) {
     const Words calls_itself = packet(CpIndirectBuffer{base, 4});
-    const Lines lines(calls_itself, join({calls_itself, packet(CpIndirectBuffer{0x9000, 4}), {type7_header(0x7f, 0), 0}}));
-    EXPECT_TRUE(says(lines.text, {"nest too deep", "lacks part of the commands at 0x9000", "packet 0x7f", "no whole packet"}));
+    const Lines lines(calls_itself,
+                      join({calls_itself, packet(CpIndirectBuffer{0x9000, 4}), {type7_header(0x7f, 0), 0}}));
+    EXPECT_TRUE(
+        says(lines.text, {"nest too deep", "lacks part of the commands at 0x9000", "packet 0x7f", "no whole packet"}));
 }
 
 }  // namespace

@@ -4,7 +4,9 @@ adreno_rig_dep = declare_dependency(
   include_directories: 'shader',
   link_with: static_library('adreno_rig', 'shader/rig.cpp', dependencies: sim_adreno_dep))
 
-test('sim-adreno', executable('sim_adreno_test', dependencies: [gtest_dep, adreno_rig_dep, ir3_dep], sources: [
+sim_adreno_test_deps = [gtest_dep, adreno_rig_dep, adreno_decoder_dep, ir3_dep]
+test('sim-adreno', executable('sim_adreno_test', dependencies: sim_adreno_test_deps, sources: [
+  'decoder_test.cpp',
   'kernel_test.cpp',
   'shader_checks_test.cpp',
   'stream_checks_test.cpp',

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "format/convert.h"
+#include "gallium/auxiliary/descriptor_values.h"
 #include "util/arithmetic.h"
 
 namespace tepui::freedreno {
@@ -57,8 +58,8 @@ BoundStages::BoundStages(const Pipeline& pipeline, const Program& program, const
       count_(1) {}
 
 Extent Binder::use(const pipe::BufferRange& range, Use how) {
-    if (!range.buffer || range.offset >= range.buffer->size()) return {};
-    return {context_.use(*range.buffer, how) + range.offset, std::min(range.size, range.buffer->size() - range.offset)};
+    const uint32_t size = aux::clamped_size(range);
+    return size ? Extent{context_.use(*range.buffer, how) + range.offset, size} : Extent{};
 }
 
 ViewWords Binder::use(const pipe::TextureView& view, const aux::TextureShape& shape, bool storage, Use how) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "format/small_float.h"
+#include "gallium/auxiliary/descriptor_values.h"
 #include "gallium/drivers/freedreno/clamp.h"
 #include "util/arithmetic.h"
 
@@ -15,6 +16,7 @@ using ir::Dimension;
 
 constexpr uint32_t buffer_alignment = 64;
 constexpr uint64_t max_elements = 1U << 27;
+constexpr float greatest_lod = 4095.0F / 256;
 
 // Padding reads as data, and depth and stencil come with each other, so the swizzle supplies what a format lacks.
 template <class Descriptor>
@@ -54,20 +56,8 @@ Wrap wrap_of(const pipe::Sampler& sampler, size_t axis, Dimension dimension) {
     return Wrap::clamp_to_edge;
 }
 
-// With 8 fractional bits. NaN becomes the lowest.
-int32_t fixed_lod(float lod, float lowest) {
-    return static_cast<int32_t>(std::min(std::max(lowest, lod) * 256, 4095.0F));
-}
-
 uint64_t to_norm(float value, float lowest, uint32_t one, uint32_t bits) {
     return std::llround(std::min(std::max(lowest, value), 1.0F) * static_cast<double>(one)) & low_bits(bits);
-}
-
-uint32_t clamp_integer(uint32_t value, Channel channel) {
-    if (!channel) return value;
-    if (channel.kind == ChannelKind::uint) return std::min(value, low_bits(channel.bits));
-    const auto highest = static_cast<int32_t>(low_bits(channel.bits - 1));
-    return std::clamp(static_cast<int32_t>(value), -highest - 1, highest);
 }
 
 }  // namespace
@@ -136,13 +126,13 @@ SamplerDescriptor describe_sampler(const pipe::Sampler& sampler, const aux::Text
         .wrap_t = wrap_of(sampler, 1, shape.dimension),
         .wrap_r = wrap_of(sampler, 2, shape.dimension),
         .log2_anisotropy = anisotropy,
-        .lod_bias = fixed_lod(sampler.lod_bias, -16),
+        .lod_bias = aux::fixed_lod(sampler.lod_bias, -16, greatest_lod),
         .compare = static_cast<Compare>(shape.shadow ? sampler.compare : pipe::Compare::never),
         .not_seamless = !sampler.seamless_cube,
         .unnormalized = !sampler.normalized,
         .mip_linear_far = sampler.mip_filter == pipe::MipFilter::none,  // alone, it turns mipmapping off
-        .max_lod = static_cast<uint32_t>(fixed_lod(sampler.max_lod, 0)),
-        .min_lod = static_cast<uint32_t>(fixed_lod(sampler.min_lod, 0)),
+        .max_lod = static_cast<uint32_t>(aux::fixed_lod(sampler.max_lod, 0, greatest_lod)),
+        .min_lod = static_cast<uint32_t>(aux::fixed_lod(sampler.min_lod, 0, greatest_lod)),
     };
 }
 
@@ -155,7 +145,8 @@ BorderColor describe_border(const pipe::Color& color, const pipe::TextureView& v
     const FormatInfo& format = format_info(reads_stencil(view) ? Format::r8_uint : view.format);
     BorderColor border;
     for (uint32_t c = 0; c < 4; ++c) {
-        const uint32_t word = format.is_integer() ? clamp_integer(color[c], format.channels[c]) : color[c];
+        const uint32_t word =
+            format.is_integer() && format.channels[c] ? aux::clamp_to_channel(format.channels[c], color[c]) : color[c];
         (c < 2 ? border.bits32_rg : border.bits32_ba) |= uint64_t{word} << c % 2 * 32;
         const auto value = std::bit_cast<float>(word);
         border.half |= uint64_t{format.is_integer() ? word & 0xffff : float_to_half(value)} << 16 * c;

@@ -117,9 +117,7 @@ bool Context::choose_pipeline(const pipe::DrawState& state, Dirty dirty) {
     }
     if (dirty.any(Dirty::program | Dirty::rasterizer | Dirty::blend)) {
         const bool multisample = is_multisampled(rasterizer, targets);
-        // Coverage comes from the first target's alpha, even if nothing is attached there.
-        const uint8_t colors = targets.colors() | (multisample && state.blend.alpha_to_coverage);
-        key.fragment = {.color_targets = static_cast<uint8_t>(colors & program.written_colors()),
+        key.fragment = {.color_targets = static_cast<uint8_t>(needed_colors(state, targets) & program.written_colors()),
                         .dual_source = blends_two_sources(state.blend, targets),
                         .multisample = multisample,
                         .per_sample = multisample && state.blend.sample_shading};

@@ -145,7 +145,7 @@ bool blends_two_sources(const pipe::Blend& blend, const Targets& targets) {
 void emit_blend(Writer& out, const pipe::DrawState& state, const Targets& targets) {
     const pipe::Blend& blend = state.blend;
     uint32_t reading = 0;
-    for (uint32_t i = 0; targets.colors() >> i; ++i) {
+    for (uint32_t i = 0; needed_colors(state, targets) >> i; ++i) {
         if (!(targets.colors() >> i & 1)) {
             out.set_at(i, RbMrtControl{}, RbMrtBlendControl{});
             continue;
@@ -175,7 +175,7 @@ void emit_fragment_outputs(Writer& out, const pipe::DrawState& state, const Targ
                            const ir3::FragmentInfo& fragment, bool tests_first, bool counting_samples) {
     const auto writes = [](uint8_t reg) { return reg != ir3::no_register; };
     const bool dual = blends_two_sources(state.blend, targets);
-    const uint32_t colors = dual ? 0b11 : targets.colors();
+    const uint32_t colors = dual ? 0b11 : needed_colors(state, targets);
     uint32_t components = 0;
     for (const unsigned i : SetBits(colors))
         if (writes(fragment.colors[i])) components |= 0xfU << 4 * i;

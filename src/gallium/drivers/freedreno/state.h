@@ -23,5 +23,10 @@ uint32_t tested_aspects(const pipe::DepthStencil& state, const Targets& targets)
 inline bool is_multisampled(const pipe::Rasterizer& rasterizer, const Targets& targets) {
     return rasterizer.multisample && targets.samples > 1;
 }
+// A mask of the fragment shader's outputs. Coverage comes from the first one's alpha, even if nothing is attached
+// there.
+inline uint8_t needed_colors(const pipe::DrawState& state, const Targets& targets) {
+    return targets.colors() | (is_multisampled(state.rasterizer, targets) && state.blend.alpha_to_coverage);
+}
 
 }  // namespace tepui::freedreno

@@ -1,7 +1,6 @@
 #include "sim/adreno/shader/program.h"
 
 #include <cstring>
-#include <unordered_map>
 
 #include "hw/adreno/encoding.h"
 #include "util/hash.h"
@@ -13,14 +12,15 @@ constexpr size_t most_cached_programs = 256;
 
 }  // namespace
 
-std::shared_ptr<Program> Program::of(std::span<const std::byte> code) {
-    static thread_local std::unordered_map<uint64_t, std::shared_ptr<Program>> cache;
-    if (cache.size() > most_cached_programs) cache.clear();
-    std::shared_ptr<Program>& program = cache[hash_bytes(code.data(), code.size())];
-    if (!program || program->size() * sizeof(uint64_t) != code.size() ||
-        std::memcmp(program->words_.data(), code.data(), code.size()) != 0)
-        program = std::make_shared<Program>(code);
+std::shared_ptr<Program> ProgramCache::find(std::span<const std::byte> code) {
+    if (programs_.size() > most_cached_programs) programs_.clear();
+    std::shared_ptr<Program>& program = programs_[hash_bytes(code.data(), code.size())];
+    if (!program || !program->is(code)) program = std::make_shared<Program>(code);
     return program;
+}
+
+bool Program::is(std::span<const std::byte> code) const {
+    return size() * sizeof(uint64_t) == code.size() && std::memcmp(words_.data(), code.data(), code.size()) == 0;
 }
 
 Program::Program(std::span<const std::byte> code) : words_(code.size() / sizeof(uint64_t)), decoded_(words_.size()) {

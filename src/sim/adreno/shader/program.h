@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "hw/adreno/instruction.h"
@@ -13,11 +14,9 @@ namespace tepui::sim::adreno {
 
 class Program {
 public:
-    // The same bytes give the same program.
-    static std::shared_ptr<Program> of(std::span<const std::byte> code);
-
     explicit Program(std::span<const std::byte> code);
 
+    bool is(std::span<const std::byte> code) const;
     size_t size() const { return words_.size(); }
     uint64_t word(uint32_t index) const { return words_[index]; }
 
@@ -29,6 +28,15 @@ private:
 
     std::vector<uint64_t> words_;
     std::vector<std::optional<hw::adreno::Instruction>> decoded_;
+};
+
+// The same bytes give the same program.
+class ProgramCache {
+public:
+    std::shared_ptr<Program> find(std::span<const std::byte> code);
+
+private:
+    std::unordered_map<uint64_t, std::shared_ptr<Program>> programs_;
 };
 
 }  // namespace tepui::sim::adreno

@@ -98,7 +98,7 @@ Stage::Stage(ShaderMemory& gpu_memory, ShaderState shader_state)
     : memory(gpu_memory), state(std::move(shader_state)), descriptors(memory, state) {
     if (state.instructions == 0) fault("{} shader at {:#x}: its length is 0", state.stage, state.address);
     const size_t size = state.instructions * sizeof(uint64_t);
-    program = Program::of({memory.read(state.address, size, ShaderMemory::Use::instructions), size});
+    program = memory.programs.find({memory.read(state.address, size, ShaderMemory::Use::instructions), size});
 }
 
 Shader::Shader(ShaderMemory& memory, ShaderState state) : stage_(std::make_unique<Stage>(memory, std::move(state))) {}

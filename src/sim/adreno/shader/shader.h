@@ -17,6 +17,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/adreno/shader/program.h"
 #include "sim/adreno/surface.h"
 
 namespace tepui::sim::adreno {
@@ -39,6 +40,8 @@ public:
     virtual ~ShaderMemory() = default;
     virtual const std::byte* read(uint64_t address, uint64_t size, Use use) = 0;
     virtual std::byte* write(uint64_t address, uint64_t size) = 0;
+
+    ProgramCache programs;
 };
 
 // One of SP_PS_INITIAL_TEX_LOAD: a sample that is under way when the wave starts.
