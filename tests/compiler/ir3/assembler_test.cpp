@@ -49,7 +49,9 @@ TEST(Assembler, GivesBackAnyWordThatIsDisassembled) {
     for (const Generation generation : {a3xx, a4xx, a5xx, a6xx}) {
         Words program(16000);
         for (uint64_t& word : program) {
-            word = (random() & random()) ^ (random() << 54);
+            word = random();
+            word &= random();
+            word ^= random() << 54;
             if (const auto instruction = decode(word, generation); instruction && random() % 4)
                 if (const auto exact = encode(*instruction, generation)) word = *exact;
         }
