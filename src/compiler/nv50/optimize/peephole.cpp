@@ -18,7 +18,6 @@ namespace tepui::nv50 {
 namespace {
 
 using enum Op;
-using isa::Compare;
 using isa::Logic;
 
 bool is_negated(const Operand& operand) { return operand.get(modifier::neg) != 0; }
