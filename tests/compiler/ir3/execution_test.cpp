@@ -231,15 +231,16 @@ std::pair<ir::Shader, float> mixed_widths(unsigned seed, size_t live) {
     for (unsigned i = 0; i < live; ++i) {
         const ir::Float input(b, b.emit(ir::Op::load_input, {}, ir::slot::generic + i % 8)[0]);
         const auto scale = static_cast<float>(1 + i / 8 % 3);
-        pool.push_back({floor(input * scale) - 9.0F, std::floor(Ramps::at(i % 8, 33) * scale) - 9});
+        pool.push_back({(input * scale).apply(ir::Op::ftrunc) - 9.0F, std::trunc(Ramps::at(i % 8, 33) * scale) - 9});
     }
     // These stay, so that no input is dropped and each keeps its location.
     for (unsigned i = 0; i < 8; ++i) pool.push_back(pool[i]);
     for (size_t step = 0; step < 4 * live; ++step) {
         const Term x = pool[random() % live], y = pool[random() % live], z = pool[random() % live];
         b.relaxed = random() % 3 != 0;
-        const ir::Float sum = x.code * y.code - z.code, rest = sum - floor(sum * 0.0625F) * 16.0F - 7.0F;
-        const float whole = x.value * y.value - z.value, value = whole - std::floor(whole / 16) * 16 - 7;
+        const ir::Float sum = x.code * y.code - z.code,
+                        rest = sum - (sum * 0.0625F).apply(ir::Op::ftrunc) * 16.0F + 3.0F;
+        const float whole = x.value * y.value - z.value, value = whole - std::trunc(whole / 16) * 16 + 3;
         pool[step % live] = random() % 4 == 0
                                 ? Term{select(x.code < y.code, rest, -z.code), x.value < y.value ? value : -z.value}
                                 : Term{rest, value};
@@ -257,6 +258,7 @@ TEST(Precision, HalfAndFullRegistersShareOneFile) {
         const auto [shader, red] = mixed_widths(seed, 8 + 16 * seed);
         const Binary binary = compile_fragment(shader, {}, {.registers = static_cast<uint8_t>(seed % 2 == 0 ? 6 : 48)});
         spilled += binary.statistics.spilled_bytes;
+        EXPECT_TRUE(contains(text_of(binary), "mad.f16")) << seed;
         ASSERT_EQ(shade(binary, 0), red) << seed;
     }
     EXPECT_GT(spilled, 0U);
