@@ -16,16 +16,18 @@ namespace {
 // hashes fall apart in half precision. These are the values of a floor, of what leads to it, and of what reads it.
 std::vector<bool> find_near_floor(const ir::Function& function) {
     std::vector<bool> near(function.values.size()), is_floor(near.size());
-    const auto is_arithmetic = [](const ir::Instr& instr) { return info(instr.op).types[1] == ir::AluType::F; };
+    const auto passes_floats = [](const ir::Instr& instr) {
+        return info(instr.op).is(ir::OpInfo::alu) ? info(instr.op).types[1] == ir::AluType::F : instr.result_count != 0;
+    };
     for (const ir::Instr& instr : function.instrs) {
-        if (!is_arithmetic(instr)) continue;
+        if (!passes_floats(instr)) continue;
         is_floor[instr.first_result] = instr.op == ir::Op::ffloor;
         near[instr.first_result] =
             is_floor[instr.first_result] ||
             std::ranges::any_of(function.operands(instr), [&](ir::Value operand) { return is_floor[index(operand)]; });
     }
     for (auto instr = function.instrs.rbegin(); instr != function.instrs.rend(); ++instr)
-        if (is_arithmetic(*instr) && near[instr->first_result])
+        if (passes_floats(*instr) && near[instr->first_result])
             for (const ir::Value operand : function.operands(*instr)) near[index(operand)] = true;
     return near;
 }
