@@ -27,6 +27,12 @@ TEST(Texel, EveryHalfSurvivesARoundTrip) {
     EXPECT_EQ(float_to_half(1e6F, true), 0x7bff);
 }
 
+TEST(Texel, ABlockIsDecodedWhateverBitsItsFormatNames) {
+    const std::array<uint32_t, 2> red{0xf800, 0};
+    const Texel texel = decode({{8, 8, 8, 8}, Number::unorm, Packing::bc1}, std::as_bytes(std::span(red)).data());
+    EXPECT_EQ(texel, (Texel{as_bits(1), 0, 0, as_bits(1)}));
+}
+
 TEST(Texel, PacksAndUnpacks) {
     const struct {
         TexelFormat format;

@@ -122,6 +122,7 @@ ShaderState Machine::shader_state(StageKind stage) {
                       .full_registers = control.fullregfootprint,
                       .half_registers = control.halfregfootprint,
                       .merged_registers = merges_registers(registers, stage),
+                      .has_scalar_alu = chip.has_scalar_alu,
                       .constants = std::span(loaded(stage).constants).first(size_t{4} * constants.constlen),
                       .uniform_buffers = loaded(stage).uniform_buffers};
     if (state.address % code_alignment != 0)

@@ -61,7 +61,8 @@ void copy_texel(void* to, const void* from, unsigned bytes) {
 
 // Most texels are of this format, which has a short way.
 bool is_four_bytes_unorm(const TexelFormat& format) {
-    return std::bit_cast<uint32_t>(format.bits) == 0x08080808 && format.number == Number::unorm;
+    return std::bit_cast<uint32_t>(format.bits) == 0x08080808 && format.number == Number::unorm &&
+           format.packing == Packing::plain;
 }
 
 constexpr auto unorm_bytes = [] {

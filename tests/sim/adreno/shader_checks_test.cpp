@@ -66,6 +66,32 @@ TEST(ShaderChecks, VaryingsAreGoneAfterEi) {
     EXPECT_TRUE(says(run("bary.f (ei)r1.x, 0, r0.x\nbary.f r1.y, 1, r0.x\nend"), {"after (ei)"}));
 }
 
+TEST(ShaderChecks, OnlyAScalarAluWaitsForItsOwnResults) {
+    const auto code =
+        ir3::assemble("mov.u32u32 r49.x, 1\n(rpt2)nop\nadd.u r49.y, r49.x, 1\n(ss)end", hw::adreno::Generation::a6xx);
+    Rig rig;
+    EXPECT_TRUE(says(rig.run(code->words, 1), {"missing (ss)"}));
+    rig.state.has_scalar_alu = true;
+    EXPECT_EQ(rig.run(code->words, 1), "");
+}
+
+// As Mesa's compiler orders them.
+TEST(Shader, CompareAndSwapTakesTheNewValueFirst) {
+    const auto code = ir3::assemble(R"(
+        mov.u32u32 r1.y, 7
+        mov.u32u32 r1.z, 5
+        (rpt5)nop
+        atomic.b.cmpxchg.untyped.1d.u32.1.imm r1.x, r0.x, 0
+        (sy)end)",
+                                    hw::adreno::Generation::a6xx);
+    ASSERT_TRUE(code) << code.error().message;
+    Rig rig;
+    std::array<uint32_t, 2> words{5, 6};
+    rig.add_storage_buffer(words);
+    EXPECT_EQ(rig.run(code->words, 2), "");
+    EXPECT_EQ(words, (std::array<uint32_t, 2>{7, 6}));
+}
+
 TEST(ShaderChecks, AProgramMustEnd) {
     EXPECT_TRUE(says(run("nop"), {"has no end"}));
     EXPECT_TRUE(says(run("again:\njump #again"), {"has not ended after"}));

@@ -68,6 +68,16 @@ void Issue::begin(Completion completion) {
     source_count_ = 0;
 }
 
+// From the a650 on, a unit of its own runs what names only shared registers and constants.
+bool Issue::is_scalar() const {
+    const auto is_per_lane = [](const Operand& operand) {
+        return operand.file == File::relative_gpr ||
+               (operand.file == File::gpr && !is_shared({operand.value, operand.half}));
+    };
+    return stage.state.has_scalar_alu && is_alu(instruction) && !is_per_lane(instruction.dst) &&
+           std::ranges::none_of(instruction.src, is_per_lane);
+}
+
 RegisterFile::Place Issue::place(Register reg) const {
     const auto found = wave.registers.place(reg);
     if (!found) fault("{} is beyond the shader's register footprint", name_of(reg));
@@ -76,7 +86,8 @@ RegisterFile::Place Issue::place(Register reg) const {
 
 void Issue::check_read(Register reg, RegisterFile::Place place, LaneMask where, unsigned late) {
     for (const Cell& cell : wave.registers.cells(place)) {
-        if ((cell.written_until_ss | cell.written_until_sy) & where) report_busy(reg, cell, where);
+        if ((cell.written_until_ss | cell.written_until_sy) & where && !waits_by_itself(cell))
+            report_busy(reg, cell, where);
         const uint64_t slots = wave.slot + late - cell.alu_slot - 1;
         if ((cell.alu_lanes & where) && wave.slot + late <= cell.alu_slot + long_delay) {
             const bool forwarded = is_alu(instruction) && cell.alu_half == reg.half && reg.number < a0;
@@ -183,7 +194,8 @@ void Issue::store(Register reg, RegisterFile::Place place, LaneMask where, const
     const Completion completion = shared && completion_ == Completion::slots ? Completion::ss : completion_;
 
     for (Cell& cell : wave.registers.cells(place)) {
-        if ((cell.written_until_ss | cell.written_until_sy | cell.read_until_ss | cell.read_until_sync) & where)
+        if ((cell.written_until_ss | cell.written_until_sy | cell.read_until_ss | cell.read_until_sync) & where &&
+            !waits_by_itself(cell))
             report_busy(reg, cell, where);
         cell.defined = (cell.defined & ~where) | (defined & where);
         if (where & ~defined) cell.origin = origin_;
@@ -191,6 +203,7 @@ void Issue::store(Register reg, RegisterFile::Place place, LaneMask where, const
         cell.alu_lanes = completion == Completion::slots ? where : 0;
         cell.alu_slot = wave.slot + late;
         cell.alu_half = reg.half;
+        cell.by_scalar_alu = shared && is_scalar();
         if (completion == Completion::slots) continue;
         wave.registers.mark_busy(cell);
         (completion == Completion::sy ? cell.written_until_sy : cell.written_until_ss) |= where;

@@ -57,6 +57,8 @@ public:
 
 private:
     [[noreturn]] void report_busy(Register reg, const Cell& cell, LaneMask where) const;
+    bool is_scalar() const;
+    bool waits_by_itself(const Cell& cell) const { return cell.by_scalar_alu && is_scalar(); }
     RegisterFile::Place place(Register reg) const;
     void check_read(Register reg, RegisterFile::Place place, LaneMask where, unsigned late);
     void store(Register reg, RegisterFile::Place place, LaneMask where, const Lanes& values, unsigned late);

@@ -31,6 +31,7 @@ struct Cell {
     LaneMask alu_lanes = 0;
     uint64_t alu_slot = 0;
     bool alu_half = false;
+    bool by_scalar_alu = false;  // which waits for its own results
 
     LaneMask written_until_ss = 0, written_until_sy = 0;  // a result is on its way
     LaneMask read_until_ss = 0, read_until_sync = 0;  // a unit has yet to fetch it; the latter ends with either flag

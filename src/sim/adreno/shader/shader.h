@@ -68,6 +68,7 @@ struct ShaderState {
     unsigned full_registers = 0;  // the footprints, in vec4s
     unsigned half_registers = 0;
     bool merged_registers = true;
+    bool has_scalar_alu = false;
 
     // CONSTLEN * 4 words. The preamble writes to them, as it does to the hardware's constant file.
     std::span<uint32_t> constants;
