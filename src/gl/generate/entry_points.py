@@ -13,8 +13,8 @@ name and has no definition of its own. A `GLsizei count` just before the Input i
 
 glGetIntegerv and its kin are the family get_any, and glGetIntegeri_v and its kin get_any_i.
 
-A parameter of type Subject (object.h) takes a target, or nothing where a command has none. Such a definition also serves
-the command's twin in ARB_direct_state_access, which has a name in that place:
+A parameter of type Subject (object.h) takes a target, or nothing where a command has none. Such a definition also
+serves the command's twin in ARB_direct_state_access, which has a name in that place:
 
     Status buffer_data(Context& context, Subject target, ...)        glBufferData, glNamedBufferData
 

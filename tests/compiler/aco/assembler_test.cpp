@@ -84,7 +84,11 @@ TEST(Assembler, NamesTheLineAndTheCause) {
 TEST(Assembler, GivesBackTheWordsOfAnyDisassembly) {
     using namespace hw::amd;
     std::mt19937 random(1);
-    const auto sparse = [&] { return static_cast<uint32_t>(random() & random() & random()); };
+    const auto sparse = [&] {
+        uint32_t bits = ~0U;
+        for (int i = 0; i < 3; ++i) bits &= random();
+        return bits;
+    };
     std::vector<bool> written(opcode_count);
     for (size_t opcode = 0; opcode < opcode_count; ++opcode) {
         for (int attempt = 0; attempt < 40; ++attempt) {
