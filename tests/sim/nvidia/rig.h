@@ -26,6 +26,7 @@ protected:
     void push(uint32_t method, std::span<const uint32_t> values, nv::PushMode mode = nv::PushMode::increment);
     // The method's value is an entry of its own.
     void push_from(uint32_t method, uint64_t address, bool prefetched);
+    uint32_t pushed() const { return end_; }  // words
 
     // One thread, with `data` as constant bank 0 and as the bank of handles. The launch invalidates nothing.
     void load_shader(std::string_view text);
