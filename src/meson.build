@@ -42,4 +42,7 @@ subdir('sim')
 subdir('gl')
 subdir('wsi')
 subdir('egl')
+if has_x11
+  subdir('glx')
+endif
 subdir('target')

@@ -38,14 +38,16 @@ LAYERS = {
     "gl": ["gallium/auxiliary", "compiler/glsl", "compiler/link"],
     "wsi": ["pipe"],
     "egl": ["gl", "wsi"],
-    "target": ["egl", "gallium/drivers/cpu", "gallium/drivers/radeonsi", "gallium/drivers/freedreno",
+    "glx": ["egl"],
+    "target": ["glx", "gallium/drivers/cpu", "gallium/drivers/radeonsi", "gallium/drivers/freedreno",
                "gallium/drivers/nouveau"],
 }
 
 # Outside headers that only some layers may see.
 CONFINED = {
-    r"(GL|GLES\d?)/": ["gl"],
-    r"(EGL|glvnd)/": ["egl"],
+    r"(GL|GLES\d?)/": ["gl", "glx"],
+    r"(EGL|glvnd)/": ["egl", "glx"],
+    r"(X11|xcb)/": ["wsi", "glx"],
     r"wayland-": ["wsi"],
     r"llvm(-c)?/": ["compiler/llvm"],
 }

@@ -26,15 +26,24 @@ void select_vendor() {
     if (file.find(':') != std::string::npos)
         throw std::runtime_error("libglvnd cannot load " + file + ", because the path holds a colon");
     setenv("__EGL_VENDOR_LIBRARY_FILENAMES", file.c_str(), 1);
+#ifdef TEPUI_INSTALLED_GLX
+    std::string path = own_file("src/target/glx", TEPUI_INSTALLED_GLX);
+    if (const char* others = getenv("LD_LIBRARY_PATH"); others && *others) path = path + ":" + others;
+    setenv("LD_LIBRARY_PATH", path.c_str(), 1);
+    setenv("__GLX_VENDOR_LIBRARY_NAME", "tepui", 1);
+#endif
 }
 
 std::vector<Device> list_devices() {
     const auto query_devices = EGL_FUNCTION(eglQueryDevicesEXT);
+    const std::string debug(option_text(Option::debug));
+    set_option(Option::debug, debug + ",devices");
     EGLint count = 0;
     if (!query_devices || !query_devices(0, nullptr, &count) || count == 0)
         throw std::runtime_error("libglvnd cannot load the library that " + vendor_file() + " names");
     std::vector<EGLDeviceEXT> handles(count);
     query_devices(count, handles.data(), &count);
+    set_option(Option::debug, debug);
     std::vector<Device> devices;
     for (EGLDeviceEXT handle : handles)
         devices.push_back({handle, EGL_FUNCTION(eglQueryDeviceStringEXT)(handle, EGL_RENDERER_EXT)});

@@ -17,13 +17,14 @@ std::string own_file(const std::string& built, const std::string& installed);
 // For this process and its children.
 void set_option(Option option, std::string_view value);
 
-// Makes it the only EGL vendor of this process and its children. Comes before any call of EGL.
+// Makes it the only EGL and GLX vendor of this process and its children. Comes before any call of EGL.
 void select_vendor();
 
 struct Device {
     EGLDeviceEXT handle;
     std::string driver;
 };
+// Of all drivers, with a GPU or not.
 std::vector<Device> list_devices();
 
 }  // namespace tepui::tools

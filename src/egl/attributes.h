@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iterator>
 #include <vector>
 
 #include "egl/error.h"
@@ -23,19 +24,31 @@ struct Attribute {
 };
 
 // An attribute list of either width, so that one function serves EGL 1.5 and the extension that it absorbed.
+// It is read only as far as it is valid, since programs pass bad names without a value or an end.
 class Attributes {
 public:
     template <class Integer>
-    Attributes(const Integer* list) {
-        for (; list && list[0] != EGL_NONE; list += 2) attributes_.push_back({list[0], list[1]});
-    }
+    Attributes(const Integer* list) : list_(list), wide_(sizeof(Integer) == sizeof(EGLAttrib)) {}
 
-    auto begin() const { return attributes_.begin(); }
-    auto end() const { return attributes_.end(); }
-    Status expect_none() const { return attributes_.empty() ? Status() : attributes_.front().unknown(); }
+    struct Iterator {
+        const Attributes& of;
+        size_t index = 0;
+
+        Attribute operator*() const { return {of.at(index), of.at(index + 1)}; }
+        void operator++() { index += 2; }
+        bool operator==(std::default_sentinel_t) const { return !of.list_ || of.at(index) == EGL_NONE; }
+    };
+    Iterator begin() const { return {*this}; }
+    std::default_sentinel_t end() const { return {}; }
+    Status expect_none() const { return begin() == end() ? Status() : (*begin()).unknown(); }
 
 private:
-    std::vector<Attribute> attributes_;
+    EGLAttrib at(size_t index) const {
+        return wide_ ? static_cast<const EGLAttrib*>(list_)[index] : static_cast<const EGLint*>(list_)[index];
+    }
+
+    const void* list_;
+    bool wide_;
 };
 
 // Hands the answer of a query to the application.

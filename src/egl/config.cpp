@@ -49,7 +49,7 @@ constexpr std::array default_criteria = std::to_array<Criterion>({
     {EGL_MIN_SWAP_INTERVAL, Match::exact, EGL_DONT_CARE},
     {EGL_NATIVE_RENDERABLE, Match::exact, EGL_DONT_CARE},
     {EGL_NATIVE_VISUAL_ID, Match::ignored},
-    {EGL_NATIVE_VISUAL_TYPE, Match::ignored},  // as there are no native visuals
+    {EGL_NATIVE_VISUAL_TYPE, Match::exact, EGL_DONT_CARE},
     {EGL_RED_SIZE, Match::at_least, 0},
     // But for this one, which is OpenGL ES 1 there. No config has that, and GTK, among others, leaves it unset.
     {EGL_RENDERABLE_TYPE, Match::mask, 0},
@@ -96,7 +96,9 @@ public:
     bool matches(const Config& config) const {
         if (wanted(EGL_CONFIG_ID) != EGL_DONT_CARE) return config.id == wanted(EGL_CONFIG_ID);
         return std::all_of(criteria_.begin(), criteria_.end(), [&](const Criterion& criterion) {
-            if (criterion.wanted == EGL_DONT_CARE) return true;
+            // Without native visuals, their type is ignored.
+            if (criterion.wanted == EGL_DONT_CARE || (criterion.name == EGL_NATIVE_VISUAL_TYPE && !config.visual.type))
+                return true;
             const EGLint value = config.attribute(criterion.name).value_or(EGL_NONE);
             switch (criterion.match) {
             case Match::exact: return value == criterion.wanted;
@@ -196,14 +198,14 @@ std::optional<EGLint> Config::attribute(EGLAttrib name) const {
     // More bits sort first, so without the caveat a program that asks for any colour would get two bits of alpha, and
     // miss the 8-bit fast paths of drivers and compositors. No other config may have it: programs pass over them.
     case EGL_CONFIG_CAVEAT: return red.bits == 10 ? EGL_SLOW_CONFIG : EGL_NONE;
-    case EGL_NATIVE_VISUAL_TYPE:
+    case EGL_NATIVE_RENDERABLE: return (surface_types & EGL_PIXMAP_BIT) != 0;
+    case EGL_NATIVE_VISUAL_ID: return visual.id;
+    case EGL_NATIVE_VISUAL_TYPE: return visual.type ? visual.type : EGL_NONE;
     case EGL_TRANSPARENT_TYPE: return EGL_NONE;
     case EGL_ALPHA_MASK_SIZE:
     case EGL_LEVEL:
     case EGL_LUMINANCE_SIZE:
     case EGL_MIN_SWAP_INTERVAL:
-    case EGL_NATIVE_RENDERABLE:
-    case EGL_NATIVE_VISUAL_ID:
     case EGL_TRANSPARENT_RED_VALUE:
     case EGL_TRANSPARENT_GREEN_VALUE:
     case EGL_TRANSPARENT_BLUE_VALUE: return 0;
@@ -217,16 +219,21 @@ std::vector<Config> list_configs(const pipe::Device& device, const wsi::Connecti
     std::vector<Config> configs;
     for (const Format color : color_formats) {
         EGLint surface_types = EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT;
-        if (connection && connection->can_present(color)) surface_types |= EGL_WINDOW_BIT;
-        const auto add = [&](uint8_t samples) {
+        std::vector<wsi::NativeVisual> visuals = connection ? connection->visuals(color) : decltype(visuals)();
+        if (!visuals.empty()) surface_types |= EGL_WINDOW_BIT | (connection->has_pixmaps() ? EGL_PIXMAP_BIT : 0);
+        if (visuals.empty()) visuals.emplace_back();
+        const auto add = [&](uint8_t samples, const wsi::NativeVisual& visual) {
             const auto renders = [&](Format f) { return device.supports(f, pipe::Usage::render_target, samples); };
             for (const Format depth_stencil : depth_stencil_formats)
                 if (renders(color) && (depth_stencil == Format::none || renders(depth_stencil)))
                     configs.push_back({static_cast<EGLint>(configs.size() + 1), color, depth_stencil, samples,
-                                       surface_types, apis, static_cast<EGLint>(limits.texture_2d_size)});
+                                       surface_types & ~(samples > 1 ? EGL_PIXMAP_BIT : 0), apis,
+                                       static_cast<EGLint>(limits.texture_2d_size), visual});
         };
-        add(1);
-        if (limits.samples > 1) add(limits.samples);
+        for (const wsi::NativeVisual& visual : visuals) {
+            add(1, visual);
+            if (limits.samples > 1) add(limits.samples, visual);
+        }
     }
     return configs;
 }

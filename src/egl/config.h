@@ -13,6 +13,7 @@ struct Config {
     uint8_t samples;
     EGLint surface_types, apis;
     EGLint max_size;
+    wsi::NativeVisual visual;
 
     // Nothing for a name that is not an attribute of configs.
     std::optional<EGLint> attribute(EGLAttrib name) const;

@@ -38,6 +38,11 @@ struct Request {
             TRY(attribute.one_of({EGL_NO_RESET_NOTIFICATION, EGL_LOSE_CONTEXT_ON_RESET}));
             desc.lose_on_reset = attribute.value == EGL_LOSE_CONTEXT_ON_RESET;
             break;
+        case EGL_CONTEXT_OPENGL_NO_ERROR_KHR: desc.no_error = TRY(attribute.boolean()); break;
+        case EGL_CONTEXT_RELEASE_BEHAVIOR_KHR:
+            desc.flush_on_release = TRY(attribute.one_of({EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR,
+                                                          EGL_CONTEXT_RELEASE_BEHAVIOR_FLUSH_KHR})) != 0;
+            break;
         default: return attribute.unknown();
         }
         return {};
@@ -82,22 +87,6 @@ struct Request {
     }
 };
 
-Outcome<gl::ContextDesc> describe_context(const pipe::Device& device, const std::optional<Config>& config,
-                                          const Attributes& attributes) {
-    Request request{.es = bound_api() == EGL_OPENGL_ES_API};
-    for (const Attribute& attribute : attributes) TRY(request.set(attribute));
-    const auto unsupported = [&](const char* by) {
-        return error(EGL_BAD_MATCH, "the {} does not support {} {}.{}", by, request.api_name(), request.major,
-                     request.minor);
-    };
-    if (!request.version_exists() || request.renderable_bit() == EGL_OPENGL_ES_BIT) return unsupported("driver");
-    if (config && !(config->apis & request.renderable_bit())) return unsupported("config");
-    request.desc.version = request.major * 10 + request.minor;
-    request.desc.api = TRY(request.choose_api());
-    if (request.desc.version > gl::max_version(device, request.desc.api)) return unsupported("driver");
-    return request.desc;
-}
-
 Outcome<EGLContext> create_context(EGLDisplay display, EGLConfig config_handle, EGLContext share_handle,
                                    const Attributes& attributes) {
     const auto screen = TRY(find_screen(display));
@@ -106,26 +95,19 @@ Outcome<EGLContext> create_context(EGLDisplay display, EGLConfig config_handle, 
     std::shared_ptr<Context> share;
     if (share_handle != EGL_NO_CONTEXT) share = TRY(screen->find<Context>(share_handle));
 
-    gl::ContextDesc desc = TRY(describe_context(*screen->device, config, attributes));
+    gl::ContextDesc desc = TRY(describe_context(*screen->device, config, bound_api() == EGL_OPENGL_ES_API, attributes));
     desc.display = display;
     desc.find_image = find_image;
-    if (share && share->desc.lose_on_reset != desc.lose_on_reset)
-        return error(EGL_BAD_MATCH, "contexts that share must have one reset notification strategy");
+    if (share) TRY(check_sharing(desc, *share));
     auto gl = gl::create_context(screen->device, desc, share ? share->gl.get() : nullptr);
     return screen->add(std::make_shared<Context>(screen->device, desc, config, std::move(gl)));
 }
-
-// A context with its surfaces: what a thread has current.
-struct Binding {
-    std::shared_ptr<Context> context;
-    std::shared_ptr<Surface> draw, read;
-};
 
 Status check_available(const Binding& binding) {
     if (binding.context && binding.context->self && binding.context.get() != current)
         return error(EGL_BAD_ACCESS, "the context is current on another thread");
     for (const Surface* surface : {binding.draw.get(), binding.read.get()})
-        if (surface && surface->context && surface->context != current)
+        if (surface && surface->desc.exclusive && surface->context && surface->context != current)
             return error(EGL_BAD_ACCESS, "the surface is current on another thread");
     return {};
 }
@@ -133,24 +115,6 @@ Status check_available(const Binding& binding) {
 void set_user(const Binding& binding, Context* context) {
     for (Surface* surface : {binding.draw.get(), binding.read.get()})
         if (surface) surface->context = context;
-}
-
-Status bind(const Binding& next) {
-    if (current) gl::flush(*current->gl);  // which may take long, so not under the lock
-    Binding previous;                      // outlives the lock, as it may hold the last references
-    const std::lock_guard lock(binding_mutex);
-    TRY(check_available(next));
-    gl::make_current(next.context ? next.context->gl.get() : nullptr, next.draw, next.read);
-    if (current) previous = {std::move(current->self), std::move(current->draw), std::move(current->read)};
-    set_user(previous, nullptr);
-    current = next.context.get();
-    set_user(next, current);
-    if (current) {
-        current->self = next.context;
-        current->draw = next.draw;
-        current->read = next.read;
-    }
-    return {};
 }
 
 Status make_current(EGLDisplay display, EGLSurface draw, EGLSurface read, EGLContext context) {
@@ -183,7 +147,9 @@ Status query_context(EGLDisplay display, EGLContext handle, EGLint name, EGLint*
     case EGL_CONTEXT_CLIENT_VERSION: return store(value, context->desc.version / 10);
     case EGL_RENDER_BUFFER: {
         const std::lock_guard lock(binding_mutex);
-        return store(value, context->draw ? EGL_BACK_BUFFER : EGL_NONE);
+        return store(value, !context->draw                        ? EGL_NONE
+                            : context->draw->desc.double_buffered ? EGL_BACK_BUFFER
+                                                                  : EGL_SINGLE_BUFFER);
     }
     default: return Attribute{name}.unknown();
     }
@@ -194,15 +160,66 @@ Status wait_client() {
     return {};
 }
 
-// No platform draws on our surfaces, so there is never anything to wait for.
 Status wait_native(EGLint engine) {
     if (engine != EGL_CORE_NATIVE_ENGINE) return error(EGL_BAD_PARAMETER, "{:#x} is not an engine", engine);
+    wait_for_window_system();
     return {};
 }
 
 }  // namespace
 
 Context* current_context() { return current; }
+
+Outcome<gl::ContextDesc> describe_context(const pipe::Device& device, const std::optional<Config>& config, bool es,
+                                          const Attributes& attributes) {
+    Request request{.es = es};
+    for (const Attribute& attribute : attributes) TRY(request.set(attribute));
+    const auto unsupported = [&](const char* by) {
+        return error(EGL_BAD_MATCH, "the {} does not support {} {}.{}", by, request.api_name(), request.major,
+                     request.minor);
+    };
+    if (!request.version_exists() || request.renderable_bit() == EGL_OPENGL_ES_BIT) return unsupported("driver");
+    if (config && !(config->apis & request.renderable_bit())) return unsupported("config");
+    if (request.desc.no_error && (request.desc.debug || request.desc.robust_access))
+        return error(EGL_BAD_MATCH, "a context without errors can be neither a debug nor a robust one");
+    request.desc.version = request.major * 10 + request.minor;
+    request.desc.api = TRY(request.choose_api());
+    if (request.desc.version > gl::max_version(device, request.desc.api)) return unsupported("driver");
+    return request.desc;
+}
+
+Status check_sharing(const gl::ContextDesc& desc, const Context& share) {
+    if (share.desc.lose_on_reset == desc.lose_on_reset && share.desc.no_error == desc.no_error) return {};
+    return error(EGL_BAD_MATCH,
+                 "contexts that share must agree on reset notification, and on whether they have errors");
+}
+
+Status bind(const Binding& next) {
+    if (current && current->desc.flush_on_release)
+        gl::flush(*current->gl);  // which may take long, so not under the lock
+    Binding previous;             // outlives the lock, as it may hold the last references
+    std::unique_lock lock(binding_mutex);
+    TRY(check_available(next));
+    gl::make_current(next.context ? next.context->gl.get() : nullptr, next.draw, next.read);
+    if (current) previous = {std::move(current->self), std::move(current->draw), std::move(current->read)};
+    set_user(previous, nullptr);
+    current = next.context.get();
+    set_user(next, current);
+    if (current) {
+        current->self = next.context;
+        current->draw = next.draw;
+        current->read = next.read;
+    }
+    lock.unlock();
+    wait_for_window_system();
+    return {};
+}
+
+void wait_for_window_system() {
+    if (!current || !current->draw) return;
+    current->draw->reload(*current->gl);
+    if (current->read != current->draw) current->read->reload(*current->gl);
+}
 
 EntryPoints context_entry_points() {
     static const EntryPoint entries[] = {

@@ -4,7 +4,7 @@
 
 namespace tepui::egl {
 
-struct Context final : Object {
+struct Context : Object {
     static constexpr ObjectType type{EGL_OBJECT_CONTEXT_KHR, "context", EGL_BAD_CONTEXT};
 
     Context(std::shared_ptr<pipe::Device> device, const gl::ContextDesc& desc, const std::optional<Config>& config,
@@ -27,5 +27,20 @@ struct Context final : Object {
 
 // The calling thread's, or null.
 Context* current_context();
+
+// What GLX has in common with EGL.
+
+// A context with its surfaces: what a thread has current.
+struct Binding {
+    std::shared_ptr<Context> context;
+    std::shared_ptr<Surface> draw, read;
+};
+Status bind(const Binding& next);
+// From the attributes of eglCreateContext.
+Outcome<gl::ContextDesc> describe_context(const pipe::Device& device, const std::optional<Config>& config, bool es,
+                                          const Attributes& attributes);
+Status check_sharing(const gl::ContextDesc& desc, const Context& share);
+// Takes over what the window system has drawn on the current surfaces.
+void wait_for_window_system();
 
 }  // namespace tepui::egl

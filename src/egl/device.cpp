@@ -12,7 +12,9 @@ namespace {
 Status query_devices(EGLint capacity, EGLDeviceEXT* devices, EGLint* count) {
     if (devices && capacity <= 0) return error(EGL_BAD_PARAMETER, "there is room for {} devices", capacity);
     std::vector<void*> handles;
-    for (const Driver& driver : driver_table()) handles.push_back(device_handle(driver));
+    // Programs take any device that is listed for one that works.
+    for (const Driver& driver : driver_table())
+        if (driver.software || debug_enabled("devices") || driver.has_gpu()) handles.push_back(device_handle(driver));
     return store_list(handles, devices, capacity, count);
 }
 

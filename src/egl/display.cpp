@@ -1,10 +1,13 @@
 #include "egl/display.h"
 
+#include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "egl/device.h"
 #include "egl/entry_point.h"
 #include "util/log.h"
+#include "wsi/x11.h"
 
 namespace tepui::egl {
 namespace {
@@ -13,13 +16,18 @@ struct Platform {
     EGLenum token;
     std::string_view name;  // as EGL_PLATFORM has it
     // Both null on a platform without windows.
-    Result<std::unique_ptr<wsi::Connection>> (*connect)(void* native_display);
+    Result<std::unique_ptr<wsi::Connection>> (*connect)(void* native_display, int screen);
     const char* server_variable;  // is set where there is a server
+    EGLint screen_attribute = EGL_NONE;
 };
 
 constexpr Platform platforms[] = {
 #ifdef TEPUI_WAYLAND
     {EGL_PLATFORM_WAYLAND_KHR, "wayland", wsi::connect_wayland, "WAYLAND_DISPLAY"},
+#endif
+#ifdef TEPUI_X11
+    {EGL_PLATFORM_X11_KHR, "x11", wsi::connect_xlib, "DISPLAY", EGL_PLATFORM_X11_SCREEN_KHR},
+    {EGL_PLATFORM_XCB_EXT, "xcb", wsi::connect_xcb, "DISPLAY", EGL_PLATFORM_XCB_SCREEN_EXT},
 #endif
     {EGL_PLATFORM_SURFACELESS_MESA, "surfaceless"},
     {EGL_PLATFORM_DEVICE_EXT, "device"},
@@ -31,15 +39,17 @@ constexpr const char* client_extensions =
 
 constexpr const char* display_extensions =
     "EGL_EXT_buffer_age EGL_EXT_create_context_robustness EGL_EXT_pixel_format_float EGL_EXT_swap_buffers_with_damage "
-    "EGL_KHR_config_attribs EGL_KHR_create_context EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
-    "EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image EGL_KHR_gl_texture_2D_image EGL_KHR_gl_texture_3D_image "
-    "EGL_KHR_gl_texture_cubemap_image EGL_KHR_image_base EGL_KHR_no_config_context EGL_KHR_reusable_sync "
-    "EGL_KHR_surfaceless_context EGL_KHR_swap_buffers_with_damage EGL_KHR_wait_sync EGL_MESA_configless_context";
+    "EGL_KHR_config_attribs EGL_KHR_context_flush_control EGL_KHR_create_context EGL_KHR_create_context_no_error "
+    "EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image "
+    "EGL_KHR_gl_texture_2D_image EGL_KHR_gl_texture_3D_image EGL_KHR_gl_texture_cubemap_image EGL_KHR_image_base "
+    "EGL_KHR_no_config_context EGL_KHR_reusable_sync EGL_KHR_surfaceless_context EGL_KHR_swap_buffers_with_damage "
+    "EGL_KHR_wait_sync EGL_MESA_configless_context EGL_MESA_query_driver";
 
 // A display is never freed: its handle stays valid for the life of the process.
 struct Display {
     const Platform* const platform;  // null for the default display, which takes what it finds
     void* const native;
+    const int native_screen;     // negative for the default one
     const Driver* const driver;  // null for the default one
     Display* const next;
 
@@ -63,12 +73,14 @@ Outcome<Display&> find_display(EGLDisplay handle) {
     return *display;
 }
 
-Display* intern_display(const Platform* platform, void* native, const Driver* driver) {
+Display* intern_display(const Platform* platform, void* native, int screen, const Driver* driver) {
     static constinit std::mutex mutex;
     const std::lock_guard lock(mutex);
     for (Display* display = displays; display; display = display->next)
-        if (display->platform == platform && display->native == native && display->driver == driver) return display;
-    return displays = new Display{platform, native, driver, displays};
+        if (display->platform == platform && display->native == native && display->native_screen == screen &&
+            display->driver == driver)
+            return display;
+    return displays = new Display{platform, native, screen, driver, displays};
 }
 
 const Platform* find_platform(EGLenum token) {
@@ -79,31 +91,19 @@ const Platform* find_platform(EGLenum token) {
 }
 
 Result<std::unique_ptr<wsi::Connection>> connect(const Display& display) {
-    if (display.platform) return display.platform->connect ? display.platform->connect(display.native) : nullptr;
+    if (display.platform)
+        return display.platform->connect ? display.platform->connect(display.native, display.native_screen) : nullptr;
     for (const Platform& platform : platforms)
         if (platform.connect && secure_getenv(platform.server_variable))
-            if (auto connection = platform.connect(nullptr)) return connection;
+            if (auto connection = platform.connect(nullptr, -1)) return connection;
     return nullptr;
-}
-
-Result<std::shared_ptr<Screen>> open_screen(const Display& display) {
-    auto connection = TRY(connect(display));
-    const auto open = [&]() -> Result<std::shared_ptr<Screen>> {
-        const Driver& driver = display.driver ? *display.driver : TRY(default_driver());
-        auto device = open_device(driver);
-        if (!device) return Failure{fmt::format("{} cannot start: {}", driver.name, device.error().message)};
-        return std::make_shared<Screen>(driver, device.take(), std::move(connection));
-    };
-    auto screen = open();
-    // Few programs say why EGL failed. One that names a device may be trying each in turn.
-    if (!screen && !display.driver) log("{}", screen.error().message);
-    return screen;
 }
 
 Outcome<std::shared_ptr<Screen>> ensure_screen(Display& display) {
     const std::lock_guard lock(display.mutex);
     if (!display.screen) {
-        auto screen = open_screen(display);
+        auto connection = connect(display);
+        auto screen = connection ? open_screen(display.driver, connection.take()) : connection.error();
         if (!screen) return Error{EGL_NOT_INITIALIZED, screen.error().message};
         display.screen = screen.take();
     }
@@ -146,6 +146,14 @@ Status query_display_attrib(EGLDisplay display, EGLint name, EGLAttrib* value) {
     return store(value, reinterpret_cast<EGLAttrib>(device_handle(screen->driver)));
 }
 
+Outcome<const char*> get_driver_name(EGLDisplay display) { return TRY(find_screen(display))->driver.name; }
+
+// The options that a configuration tool may offer: there are none. The caller frees it.
+Outcome<char*> get_driver_config(EGLDisplay display) {
+    TRY(find_screen(display));
+    return strdup("<?xml version=\"1.0\" standalone=\"yes\"?>\n<driinfo></driinfo>\n");
+}
+
 Outcome<ErrorCode> label_object(EGLDisplay display, EGLenum type, EGLObjectKHR handle, EGLLabelKHR label) {
     if (type == EGL_OBJECT_THREAD_KHR) {
         set_thread_label(label);
@@ -162,6 +170,19 @@ Outcome<ErrorCode> label_object(EGLDisplay display, EGLenum type, EGLObjectKHR h
 }
 
 }  // namespace
+
+Result<std::shared_ptr<Screen>> open_screen(const Driver* wanted, std::unique_ptr<wsi::Connection> connection) {
+    const auto open = [&]() -> Result<std::shared_ptr<Screen>> {
+        const Driver& driver = wanted ? *wanted : TRY(default_driver());
+        auto device = open_device(driver);
+        if (!device) return Failure{fmt::format("{} cannot start: {}", driver.name, device.error().message)};
+        return std::make_shared<Screen>(driver, device.take(), std::move(connection));
+    };
+    auto screen = open();
+    // Few programs say why they got no display. One that names a device may be trying each in turn.
+    if (!screen && !wanted) log("{}", screen.error().message);
+    return screen;
+}
 
 Screen::Screen(const Driver& driver, std::shared_ptr<pipe::Device> device, std::unique_ptr<wsi::Connection> connection)
     : driver(driver),
@@ -187,6 +208,11 @@ std::shared_ptr<Object> Screen::lookup(EGLenum token, void* handle) const {
     const std::lock_guard lock(mutex_);
     const auto found = objects_.find(handle);
     return found != objects_.end() && found->second->token == token ? found->second : nullptr;
+}
+
+bool Screen::has_surface_on(void* native) const {
+    const std::lock_guard lock(mutex_);
+    return native && std::ranges::any_of(objects_, [&](const auto& entry) { return entry.second->native == native; });
 }
 
 Outcome<std::shared_ptr<Object>> Screen::find(const ObjectType& type, void* handle) const {
@@ -234,21 +260,29 @@ Outcome<std::shared_ptr<Screen>> find_screen(EGLDisplay handle) {
 Outcome<EGLDisplay> get_platform_display(EGLenum token, void* native_display, const Attributes& attributes) {
     const Platform* platform = find_platform(token);
     if (!platform && token != EGL_NONE) return error(EGL_BAD_PARAMETER, "platform {:#x} is not supported", token);
-    TRY(attributes.expect_none());
+    int screen = -1;
+    for (const Attribute& attribute : attributes) {
+        if (!platform || attribute.name != platform->screen_attribute) return attribute.unknown();
+        if (attribute.value < 0 || attribute.value > UINT8_MAX) return attribute.bad_value();
+        screen = static_cast<int>(attribute.value);
+    }
     if (token == EGL_PLATFORM_DEVICE_EXT && native_display) {
         auto driver = find_device(native_display);
         if (!driver) return Error{EGL_BAD_PARAMETER, driver.error().message};
-        return intern_display(platform, nullptr, &*driver);
+        return intern_display(platform, nullptr, screen, &*driver);
     }
     if (native_display && !(platform && platform->connect))
         return error(EGL_BAD_PARAMETER, "the platform has no native displays");
-    return intern_display(platform, native_display, nullptr);
+    return intern_display(platform, native_display, screen, nullptr);
 }
 
 const char* platform_extensions() {
     return "EGL_EXT_platform_device "
 #ifdef TEPUI_WAYLAND
            "EGL_EXT_platform_wayland EGL_KHR_platform_wayland "
+#endif
+#ifdef TEPUI_X11
+           "EGL_EXT_platform_x11 EGL_EXT_platform_xcb EGL_KHR_platform_x11 "
 #endif
            "EGL_MESA_platform_surfaceless";
 }
@@ -259,6 +293,8 @@ EntryPoints display_entry_points() {
         ENTRY(eglLabelObjectKHR, label_object),
         ENTRY(eglQueryString, query_string),
         ENTRY(eglTerminate, terminate),
+        EXTENSION_ENTRY(eglGetDisplayDriverConfig, get_driver_config, by_display),
+        EXTENSION_ENTRY(eglGetDisplayDriverName, get_driver_name, by_display),
         EXTENSION_ENTRY(eglQueryDisplayAttribEXT, query_display_attrib, by_display),
     };
     return entries;

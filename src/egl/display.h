@@ -30,6 +30,7 @@ public:
 
     const EGLenum token;
     std::atomic<EGLLabelKHR> label = nullptr;
+    void* native = nullptr;  // the window or pixmap of a surface
 };
 
 // What a display has between eglInitialize and eglTerminate.
@@ -42,6 +43,7 @@ public:
     // Handles are never used twice, so a stale one is always an error.
     void* add(std::shared_ptr<Object> object);
     std::shared_ptr<Object> lookup(EGLenum token, void* handle) const;
+    bool has_surface_on(void* native) const;
     template <class T>
     Outcome<std::shared_ptr<T>> find(void* handle) const {
         return std::static_pointer_cast<T>(TRY(find(T::type, handle)));
@@ -60,6 +62,9 @@ private:
     mutable std::mutex mutex_;
     std::unordered_map<void*, std::shared_ptr<Object>> objects_;
 };
+
+// Without a driver, on the default one.
+Result<std::shared_ptr<Screen>> open_screen(const Driver* wanted, std::unique_ptr<wsi::Connection> connection);
 
 // Null if `handle` is not an initialised display.
 std::shared_ptr<Screen> lookup_screen(EGLDisplay handle);

@@ -31,7 +31,8 @@ gl::DrawableBuffers Surface::acquire() {
     const std::lock_guard lock(mutex_);
     if (window_) {
         auto color = window_->acquire();
-        if (window_->extent() != allocated_) allocate(window_->extent());
+        const wsi::Extent extent{color->desc().width, color->desc().height};
+        if (extent != allocated_) allocate(extent);
         buffers_.color = std::move(color);
     } else if (!buffers_.color) {
         allocate(allocated_);
@@ -61,12 +62,12 @@ uint32_t Surface::age() {
     return window_->age();
 }
 
-Status Surface::swap(gl::Context& context, std::span<const pipe::Rect> damage) {
-    if (!is_window) {
+Status Surface::swap(gl::Context& context, std::span<const pipe::Rect> damage, std::optional<pipe::Rect> only) {
+    if (!is_window || !desc.double_buffered) {
         gl::flush(context);
         return {};
     }
-    const wsi::Presentation presentation{damage, synchronized, preserved};
+    const wsi::Presentation presentation{damage, synchronized, preserved || only, only};
     gl::end_frame(context, presentation.preserve);
     pipe::Context& pipe = gl::pipe_context(context);
 
@@ -77,10 +78,23 @@ Status Surface::swap(gl::Context& context, std::span<const pipe::Rect> damage) {
     return shown ? Status() : Error{EGL_BAD_NATIVE_WINDOW, shown.error().message};
 }
 
+void Surface::show_front(pipe::Context& context) {
+    const std::lock_guard lock(mutex_);
+    // A flush has no way to report that the window has gone.
+    if (window_) static_cast<void>(window_->present(context, {.preserve = true}));
+}
+
+void Surface::reload(gl::Context& context) {
+    if (desc.type != EGL_PIXMAP_BIT) return;
+    gl::flush(context);
+    const std::lock_guard lock(mutex_);
+    if (window_) window_->reload(gl::pipe_context(context));
+}
+
 Status Surface::bind_to_texture(gl::Context& context) {
+    auto color = acquire().color;
     std::unique_lock lock(mutex_);
     if (texture_binding_) return error(EGL_BAD_ACCESS, "the surface is already bound to a texture");
-    auto color = buffers_.color;
     lock.unlock();
     auto binding = gl::bind_tex_image(context, std::move(color), desc.texture_format == EGL_TEXTURE_RGBA);
     lock.lock();

@@ -9,7 +9,10 @@ struct Context;
 
 // What is settled when a surface is made.
 struct SurfaceDesc {
-    wsi::Extent extent;  // of a pbuffer
+    EGLint type = EGL_PBUFFER_BIT;
+    bool double_buffered = true;
+    bool exclusive = true;  // it cannot be current on two threads
+    wsi::Extent extent;     // of a pbuffer
     bool largest = false, mipmapped = false;
     EGLint colorspace = EGL_GL_COLORSPACE_LINEAR;
     EGLint render_buffer = EGL_BACK_BUFFER;
@@ -20,7 +23,7 @@ struct SurfaceDesc {
     }
 };
 
-// The buffers of a window or a pbuffer.
+// The buffers of a window, a pixmap or a pbuffer.
 class Surface final : public Object, public gl::Drawable {
 public:
     static constexpr ObjectType type{EGL_OBJECT_SURFACE_KHR, "surface", EGL_BAD_SURFACE};
@@ -30,20 +33,24 @@ public:
             std::unique_ptr<wsi::Window> window);
 
     gl::DrawableBuffers acquire() override;
-    bool double_buffered() const override { return true; }
+    bool double_buffered() const override { return desc.double_buffered; }
+    bool has_visible_front() const override { return is_window && config.visual.type != 0; }
+    void show_front(pipe::Context& context) override;
     void retire() override;
 
     wsi::Extent extent();
     uint32_t age();
     // The surface must be the draw surface of `context`, which must be current.
-    Status swap(gl::Context& context, std::span<const pipe::Rect> damage);
+    Status swap(gl::Context& context, std::span<const pipe::Rect> damage, std::optional<pipe::Rect> only = {});
+    // Takes over what the window system has drawn on a pixmap. `context` must be current.
+    void reload(gl::Context& context);
 
     Status bind_to_texture(gl::Context& context);
     void release_from_texture();
 
     const Config config;
     const SurfaceDesc desc;
-    const bool is_window;
+    const bool is_window;  // or a pixmap
     std::atomic<bool> preserved = false, synchronized = true;
     std::atomic<EGLint> mipmap_level = 0;
     std::atomic<Context*> context = nullptr;  // that has it current

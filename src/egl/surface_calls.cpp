@@ -47,7 +47,8 @@ Status set_attribute(SurfaceDesc& desc, EGLint surface_type, const Attribute& at
 Outcome<SurfaceDesc> describe_surface(const Config& config, EGLint surface_type, const Attributes& attributes) {
     if (!(config.surface_types & surface_type))
         return error(EGL_BAD_MATCH, "config {} does not support this type of surface", config.id);
-    SurfaceDesc desc;
+    SurfaceDesc desc{.type = surface_type, .double_buffered = surface_type != EGL_PIXMAP_BIT};
+    if (!desc.double_buffered) desc.render_buffer = EGL_SINGLE_BUFFER;
     for (const Attribute& attribute : attributes) TRY(set_attribute(desc, surface_type, attribute));
     if (desc.colorspace == EGL_GL_COLORSPACE_SRGB && !format_info(desc.color_format(config)).srgb)
         return error(EGL_BAD_MATCH, "config {} does not support sRGB", config.id);
@@ -59,24 +60,43 @@ Outcome<SurfaceDesc> describe_surface(const Config& config, EGLint surface_type,
     return desc;
 }
 
-Outcome<EGLSurface> create_platform_window_surface(EGLDisplay display, EGLConfig config_handle, void* native_window,
-                                                   const Attributes& attributes) {
-    const auto screen = TRY(find_screen(display));
-    const Config config = TRY(screen->find_config(config_handle));
-    if (!screen->connection) return error(EGL_BAD_NATIVE_WINDOW, "the platform has no windows");
-    const SurfaceDesc desc = TRY(describe_surface(config, EGL_WINDOW_BIT, attributes));
-    auto window = screen->connection->create_window(native_window, screen->device, desc.color_format(config));
-    if (!window)
-        return window.error() == wsi::WindowError::in_use
-                   ? error(EGL_BAD_ALLOC, "the window already has a surface")
-                   : error(EGL_BAD_NATIVE_WINDOW, "{} is not a window", native_window);
-    return screen->add(std::make_shared<Surface>(screen->device, config, desc, window.take()));
+Outcome<std::unique_ptr<wsi::Window>> open_native(const Screen& screen, void* native, EGLint type, Format format) {
+    const bool is_window = type == EGL_WINDOW_BIT;
+    auto window = screen.connection->create_window(native, is_window ? wsi::Native::window : wsi::Native::pixmap,
+                                                   screen.device, format);
+    if (window) return window.take();
+    if (window.error() == wsi::WindowError::in_use) return error(EGL_BAD_ALLOC, "the window already has a surface");
+    if (window.error() == wsi::WindowError::mismatch) return error(EGL_BAD_MATCH, "its depth does not suit the config");
+    return is_window ? error(EGL_BAD_NATIVE_WINDOW, "{} is not a window", native)
+                     : error(EGL_BAD_NATIVE_PIXMAP, "{} is not a pixmap", native);
 }
 
-Outcome<EGLSurface> create_window_surface(EGLDisplay display, EGLConfig config, EGLNativeWindowType window,
+// The functions of EGL 1.0 take a handle, and those of platforms a pointer.
+template <EGLint type, class Handle>
+Outcome<EGLSurface> create_native_surface(EGLDisplay display, EGLConfig config_handle, Handle handle,
                                           const Attributes& attributes) {
-    return create_platform_window_surface(display, config, reinterpret_cast<void*>(window), attributes);
+    const auto screen = TRY(find_screen(display));
+    // Each platform's extension names its own error.
+    if (!screen->connection)
+        return error(type == EGL_WINDOW_BIT ? EGL_BAD_NATIVE_WINDOW : EGL_BAD_NATIVE_PIXMAP, "the platform has none");
+    const Config config = TRY(screen->find_config(config_handle));
+    if (type == EGL_PIXMAP_BIT && !screen->connection->has_pixmaps())
+        return error(EGL_BAD_PARAMETER, "the platform has no pixmaps");
+    const SurfaceDesc desc = TRY(describe_surface(config, type, attributes));
+    void* native = reinterpret_cast<void*>(handle);
+    if (std::is_pointer_v<Handle>) native = screen->connection->dereference(native);
+    if (screen->has_surface_on(native) && screen->connection->has_pixmaps())
+        return error(EGL_BAD_ALLOC, "{} already has a surface", native);
+    auto window = TRY(open_native(*screen, native, type, desc.color_format(config)));
+    auto surface = std::make_shared<Surface>(screen->device, config, desc, std::move(window));
+    surface->native = native;
+    return screen->add(std::move(surface));
 }
+
+constexpr auto create_window_surface = create_native_surface<EGL_WINDOW_BIT, EGLNativeWindowType>;
+constexpr auto create_pixmap_surface = create_native_surface<EGL_PIXMAP_BIT, EGLNativePixmapType>;
+constexpr auto create_platform_window_surface = create_native_surface<EGL_WINDOW_BIT, void*>;
+constexpr auto create_platform_pixmap_surface = create_native_surface<EGL_PIXMAP_BIT, void*>;
 
 Outcome<EGLSurface> create_pbuffer_surface(EGLDisplay display, EGLConfig config_handle, const Attributes& attributes) {
     const auto screen = TRY(find_screen(display));
@@ -90,19 +110,6 @@ Outcome<EGLSurface> create_pbuffer_surface(EGLDisplay display, EGLConfig config_
     return screen->add(std::make_shared<Surface>(screen->device, config, desc, nullptr));
 }
 
-template <class Pixmap>
-Outcome<EGLSurface> create_pixmap_surface(EGLDisplay display, EGLConfig config, Pixmap, const Attributes&) {
-    const auto screen = TRY(find_screen(display));
-    TRY(screen->find_config(config));
-    // Each platform's extension names its own error.
-    return error(screen->connection ? EGL_BAD_PARAMETER : EGL_BAD_NATIVE_PIXMAP, "the platform has no pixmaps");
-}
-
-Status copy_buffers(EGLDisplay display, EGLSurface surface, EGLNativePixmapType) {
-    TRY(find_object<Surface>(display, surface));
-    return error(EGL_BAD_NATIVE_PIXMAP, "the platform has no pixmaps");
-}
-
 Outcome<EGLSurface> create_pbuffer_from_client_buffer(EGLDisplay display, EGLenum, EGLClientBuffer, EGLConfig config,
                                                       const EGLint*) {
     const auto screen = TRY(find_screen(display));
@@ -114,6 +121,24 @@ Status check_is_drawn_to(const Surface& surface) {
     const Context* context = current_context();
     if (context && context->draw.get() == &surface) return {};
     return error(EGL_BAD_SURFACE, "the surface is not this thread's draw surface");
+}
+
+Status copy_buffers(EGLDisplay display, EGLSurface handle, EGLNativePixmapType pixmap) {
+    const auto screen = TRY(find_screen(display));
+    const auto surface = TRY(screen->find<Surface>(handle));
+    if (!screen->connection || !screen->connection->has_pixmaps())
+        return error(EGL_BAD_NATIVE_PIXMAP, "the platform has no pixmaps");
+    TRY(check_is_drawn_to(*surface));
+    const auto target = TRY(open_native(*screen, reinterpret_cast<void*>(pixmap), EGL_PIXMAP_BIT,
+                                        surface->desc.color_format(surface->config)));
+    gl::Context& context = *current_context()->gl;
+    gl::end_frame(context, true);
+    const std::shared_ptr<pipe::Texture> from = surface->acquire().color, to = target->acquire();
+    if (from->desc() != to->desc()) return error(EGL_BAD_MATCH, "the pixmap has another size");
+    const pipe::Box whole{.width = to->desc().width, .height = to->desc().height};
+    gl::pipe_context(context).copy(*to, 0, whole, *from, 0, whole);
+    const Result<void> shown = target->present(gl::pipe_context(context), {});
+    return shown ? Status() : Error{EGL_BAD_NATIVE_PIXMAP, shown.error().message};
 }
 
 Status query_surface(EGLDisplay display, EGLSurface handle, EGLint name, EGLint* value) {
@@ -212,8 +237,8 @@ EntryPoints surface_entry_points() {
         ENTRY(eglCopyBuffers, copy_buffers),
         ENTRY(eglCreatePbufferFromClientBuffer, create_pbuffer_from_client_buffer),
         ENTRY(eglCreatePbufferSurface, create_pbuffer_surface),
-        ENTRY(eglCreatePixmapSurface, create_pixmap_surface<EGLNativePixmapType>),
-        ENTRY(eglCreatePlatformPixmapSurface, create_pixmap_surface<void*>),
+        ENTRY(eglCreatePixmapSurface, create_pixmap_surface),
+        ENTRY(eglCreatePlatformPixmapSurface, create_platform_pixmap_surface),
         ENTRY(eglCreatePlatformWindowSurface, create_platform_window_surface),
         ENTRY(eglCreateWindowSurface, create_window_surface),
         ENTRY(eglDestroySurface, destroy_object<Surface>),
@@ -222,7 +247,7 @@ EntryPoints surface_entry_points() {
         ENTRY(eglSurfaceAttrib, surface_attrib),
         ENTRY(eglSwapBuffers, swap_buffers),
         ENTRY(eglSwapInterval, swap_interval),
-        EXTENSION_ENTRY(eglCreatePlatformPixmapSurfaceEXT, create_pixmap_surface<void*>, by_display),
+        EXTENSION_ENTRY(eglCreatePlatformPixmapSurfaceEXT, create_platform_pixmap_surface, by_display),
         EXTENSION_ENTRY(eglCreatePlatformWindowSurfaceEXT, create_platform_window_surface, by_display),
         EXTENSION_ENTRY(eglSwapBuffersWithDamageEXT, swap_buffers_with_damage, by_display),
         EXTENSION_ENTRY(eglSwapBuffersWithDamageKHR, swap_buffers_with_damage, by_display),

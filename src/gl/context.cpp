@@ -36,6 +36,13 @@ void notice_reset(Context& context) {
     context.available = find_available_entry_points(context);
 }
 
+// A flush that the application asked for.
+pipe::Fence flush_and_show(Context& context) {
+    const pipe::Fence fence = context.flush();
+    show_front(context);
+    return fence;
+}
+
 void fit_viewport(Context& context, Drawable& drawable) {
     const DrawableBuffers buffers = drawable.acquire();
     if (!buffers.color) return;
@@ -90,7 +97,7 @@ Context::~Context() {
 }
 
 void Context::record(Error failure, const char* function) {
-    if (error == GL_NO_ERROR) error = failure.code;
+    if (error == GL_NO_ERROR && (!desc.no_error || failure.code == GL_OUT_OF_MEMORY)) error = failure.code;
     debug->report_error(failure, function);
 }
 
@@ -117,7 +124,7 @@ void make_current(Context* context, std::shared_ptr<Drawable> draw, std::shared_
         const ShareLock lock(*old->shared);
         if (old->intercepting) old->legacy->flush();
         set_drawables(*old, nullptr, nullptr);
-        old->flush();
+        if (old->desc.flush_on_release) old->flush();
     }
     if (!context) return;
     const ShareLock lock(*context->shared);
@@ -129,7 +136,7 @@ void make_current(Context* context, std::shared_ptr<Drawable> draw, std::shared_
 pipe::Fence flush(Context& context) {
     const DefaultFloatMode float_mode;
     const ShareLock lock(*context.shared);
-    return context.flush();
+    return flush_and_show(context);
 }
 
 pipe::Fence end_frame(Context& context, bool preserve) {
@@ -145,12 +152,12 @@ pipe::Context& pipe_context(Context& context) { return *context.pipe; }
 namespace api {
 
 void flush(Context& context) {
-    context.flush();
+    flush_and_show(context);
     notice_reset(context);
 }
 
 void finish(Context& context) {
-    context.device->wait(context.flush(), UINT64_MAX);
+    context.device->wait(flush_and_show(context), UINT64_MAX);
     notice_reset(context);
 }
 

@@ -25,6 +25,8 @@ struct ContextDesc {
     Api api = Api::es;
     unsigned version = 20;  // 33 is 3.3. The least that will do: a context has the highest there is.
     bool debug = false, forward_compatible = false, robust_access = false, lose_on_reset = false;
+    bool no_error = false;  // every call is still checked, but glGetError tells only of exhausted memory
+    bool flush_on_release = true;
     // Resolves the handle given to glEGLImageTarget*; nothing if it is not a live image of `display`.
     std::optional<SharedImage> (*find_image)(void* display, void* handle) = nullptr;
     void* display = nullptr;
@@ -44,6 +46,10 @@ public:
     // the next of those. It holds the share group's lock, so this must not call back.
     virtual DrawableBuffers acquire() = 0;
     virtual bool double_buffered() const = 0;
+    // The front and the back are one image. Where the front can be seen, a flush that finds it selected ends the frame,
+    // keeps its contents and calls show_front(), under the same lock.
+    virtual bool has_visible_front() const = 0;
+    virtual void show_front(pipe::Context& context) = 0;
 };
 
 // The highest version that the device can offer, or 0.

@@ -16,7 +16,8 @@ namespace {
 GLbitfield context_flags(const ContextDesc& desc) {
     return (desc.debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0) |
            (desc.forward_compatible ? GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT : 0) |
-           (desc.robust_access ? GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT : 0);
+           (desc.robust_access ? GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT : 0) |
+           (desc.no_error ? GL_CONTEXT_FLAG_NO_ERROR_BIT : 0);
 }
 
 // The queries clamp the reference as the test does, but it is kept whole for the next framebuffer.
@@ -87,9 +88,11 @@ constexpr State state_table[] = {
     STATE(GL_MAJOR_VERSION, need::es3, c.version() / 10),
     STATE(GL_MINOR_VERSION, need::es3, c.version() % 10),
     STATE(GL_NUM_EXTENSIONS, need::es3, c.extension_list.size()),
-    STATE(GL_CONTEXT_FLAGS, need::always, context_flags(c.desc)),
+    STATE(GL_CONTEXT_FLAGS, need::desktop, context_flags(c.desc)),
     STATE(GL_CONTEXT_PROFILE_MASK, need::desktop,
           c.is_core() ? GL_CONTEXT_CORE_PROFILE_BIT : GL_CONTEXT_COMPATIBILITY_PROFILE_BIT),
+    STATE(GL_CONTEXT_RELEASE_BEHAVIOR, need::always,
+          c.desc.flush_on_release ? GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH : GL_NONE),
     STATE(GL_CONTEXT_ROBUST_ACCESS, need::always, c.desc.robust_access),
     STATE(GL_RESET_NOTIFICATION_STRATEGY, need::always,
           c.desc.lose_on_reset ? GL_LOSE_CONTEXT_ON_RESET : GL_NO_RESET_NOTIFICATION),

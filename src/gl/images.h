@@ -54,5 +54,7 @@ constexpr uint32_t image_unit_count = ir::generous_limits().combined_images;
 // The window system's side: see make_current and end_frame. The caller flushes.
 void set_drawables(Context& context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read);
 void finish_drawable(Context& context, bool preserve);
+// If GL draws to a front buffer that can be seen.
+void show_front(Context& context);
 
 }  // namespace tepui::gl

@@ -2,6 +2,7 @@ gl_sources = files(
   'attributes.cpp',
   'buffer.cpp',
   'buffer_bindings.cpp',
+  'clear_buffer_data.cpp',
   'context.cpp',
   'current_values.cpp',
   'debug.cpp',

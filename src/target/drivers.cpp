@@ -4,6 +4,7 @@
 #include "gallium/drivers/freedreno/freedreno.h"
 #include "gallium/drivers/nouveau/nouveau.h"
 #include "gallium/drivers/radeonsi/radeonsi.h"
+#include "gallium/drm/node.h"
 
 namespace tepui::egl {
 
@@ -11,13 +12,22 @@ std::span<const Driver> driver_table() {
     static constexpr Driver drivers[] = {
         {.name = "cpu", .software = true, .create_device = cpu::create_device, .describe = cpu::describe},
 #ifdef TEPUI_WITH_RADEONSI
-        {.name = "radeonsi", .create_device = radeonsi::create_device, .describe = radeonsi::describe},
+        {.name = "radeonsi",
+         .create_device = radeonsi::create_device,
+         .describe = radeonsi::describe,
+         .has_gpu = [] { return bool(drm::open_render_node("amdgpu")); }},
 #endif
 #ifdef TEPUI_WITH_FREEDRENO
-        {.name = "freedreno", .create_device = freedreno::create_device, .describe = freedreno::describe},
+        {.name = "freedreno",
+         .create_device = freedreno::create_device,
+         .describe = freedreno::describe,
+         .has_gpu = [] { return bool(drm::open_render_node("msm")); }},
 #endif
 #ifdef TEPUI_WITH_NOUVEAU
-        {.name = "nouveau", .create_device = nouveau::create_device, .describe = nouveau::describe},
+        {.name = "nouveau",
+         .create_device = nouveau::create_device,
+         .describe = nouveau::describe,
+         .has_gpu = [] { return bool(drm::open_render_node("nouveau")); }},
 #endif
     };
     return drivers;

@@ -1,4 +1,4 @@
-// The one symbol of libEGL_tepui.
+// What libEGL looks for in libEGL_tepui.
 #include "egl/glvnd.h"
 
 [[gnu::visibility("default")]] EGLBoolean __egl_Main(uint32_t version, const __EGLapiExports* exports,

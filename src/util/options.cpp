@@ -12,7 +12,8 @@ namespace {
 constexpr OptionInfo options[] = {
     {"TEPUI_DRIVER", "the driver behind the default display (default: cpu)"},
     {"TEPUI_DEBUG",
-     "comma-separated: errors (print GL and EGL errors), ir (print linked shaders), kernels (print "
+     "comma-separated: devices (list drivers without a GPU as EGL devices too), "
+     "errors (print GL and EGL errors), ir (print linked shaders), kernels (print "
      "what the cpu driver runs), perf (name compiled kernels for perf), validate (check the IR after every pass), "
      "direct or tiled (force the mode of freedreno's passes), small-bins (hold its bins to 96 pixels)"},
     {"TEPUI_THREADS", "threads that render on the cpu driver (default: the CPUs that the process may use)"},

@@ -9,7 +9,18 @@ if has_wayland
   wsi_sources += files('wayland.cpp')
 endif
 
+x11_deps = []
+has_x11 = true
+foreach name : ['x11', 'x11-xcb', 'xcb', 'xcb-shm']
+  x11_deps += dependency(name, required: get_option('x11'))
+  has_x11 = has_x11 and x11_deps[-1].found()
+endforeach
+if has_x11
+  wsi_deps += x11_deps
+  wsi_sources += files('x11.cpp')
+endif
+
 wsi_dep = declare_dependency(
-  compile_args: has_wayland ? ['-DTEPUI_WAYLAND'] : [],
+  compile_args: (has_wayland ? ['-DTEPUI_WAYLAND'] : []) + (has_x11 ? ['-DTEPUI_X11'] : []),
   dependencies: wsi_deps,
   link_with: static_library('wsi', dependencies: wsi_deps, sources: wsi_sources))

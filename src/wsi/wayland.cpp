@@ -239,17 +239,9 @@ private:
             wl_surface_damage(surface_.get(), 0, 0, INT32_MAX, INT32_MAX);
             return;
         }
-        const Extent size = extent();
-        const auto within = [](int64_t value, int64_t limit) {
-            return static_cast<int>(std::clamp<int64_t>(value, 0, limit));
-        };
-        for (const pipe::Rect& rect : rects) {
-            const int left = within(rect.x, size.width), right = within(int64_t{rect.x} + rect.width, size.width);
-            const int bottom = within(rect.y, size.height), top = within(int64_t{rect.y} + rect.height, size.height);
-            if (left < right && bottom < top)
-                wl_surface_damage_buffer(surface_.get(), left, static_cast<int>(size.height) - top, right - left,
-                                         top - bottom);
-        }
+        for (const pipe::Rect& rect : rects)
+            if (const auto [x, y, width, height] = from_top(rect, extent()); width > 0 && height > 0)
+                wl_surface_damage_buffer(surface_.get(), x, y, width, height);
     }
 
     wl_display* display_;
@@ -294,9 +286,11 @@ public:
         return {};
     }
 
-    bool can_present(Format format) const override { return presentable_[static_cast<size_t>(linear_twin(format))]; }
+    std::vector<NativeVisual> visuals(Format format) const override {
+        return std::vector<NativeVisual>(presentable_[static_cast<size_t>(linear_twin(format))]);
+    }
 
-    Result<std::unique_ptr<Window>, WindowError> create_window(void* native_window,
+    Result<std::unique_ptr<Window>, WindowError> create_window(void* native_window, Native /*kind*/,
                                                                std::shared_ptr<pipe::Device> device,
                                                                Format format) override {
         auto* native = static_cast<wl_egl_window*>(native_window);
@@ -325,7 +319,7 @@ private:
 
 }  // namespace
 
-Result<std::unique_ptr<Connection>> connect_wayland(void* native_display) {
+Result<std::unique_ptr<Connection>> connect_wayland(void* native_display, int /*screen*/) {
     auto connection = std::make_unique<WaylandConnection>();
     TRY(connection->open(static_cast<wl_display*>(native_display)));
     return connection;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "pipe/device.h"
 #include "util/result.h"
@@ -18,6 +19,7 @@ struct Presentation {
     std::span<const pipe::Rect> damage;  // from the bottom left corner; none stands for the whole window
     bool synchronized = true;            // at most one frame for each that the screen shows
     bool preserve = false;               // the next frame starts with this one's pixels
+    std::optional<pipe::Rect> only;      // on X11, the rest of the window stays as it is
 };
 
 // A chain of colour buffers, used by one thread at a time. Any call may throw std::bad_alloc.
@@ -33,22 +35,34 @@ public:
     virtual uint32_t age() = 0;
     // Shows the frame, which `context` drew. Fails once the window or its server has gone.
     virtual Result<void> present(pipe::Context& context, const Presentation& presentation) = 0;
+    // Takes over what the window system has drawn there, if it can draw.
+    virtual void reload(pipe::Context& /*context*/) {}
 };
 
-enum class WindowError : uint8_t { invalid, in_use };
+enum class Native : bool { window, pixmap };
+enum class WindowError : uint8_t { invalid, in_use, mismatch };
+
+// A kind of window. A system that has no names for them has one, of zeros, for each format that it can show.
+struct NativeVisual {
+    uint32_t id = 0;
+    uint8_t type = 0, depth = 0;
+};
 
 class Connection {
 public:
     virtual ~Connection() = default;
 
-    virtual bool can_present(Format format) const = 0;
+    virtual std::vector<NativeVisual> visuals(Format format) const = 0;
+    virtual bool has_pixmaps() const { return false; }
+    // The native handle, from the argument of eglCreatePlatformWindowSurface.
+    virtual void* dereference(void* pointer) const { return pointer; }
     // The window must go before the connection does.
-    virtual Result<std::unique_ptr<Window>, WindowError> create_window(void* native_window,
+    virtual Result<std::unique_ptr<Window>, WindowError> create_window(void* native, Native kind,
                                                                        std::shared_ptr<pipe::Device> device,
                                                                        Format format) = 0;
 };
 
 // Uses the application's wl_display or, given none, opens the default one.
-Result<std::unique_ptr<Connection>> connect_wayland(void* native_display);
+Result<std::unique_ptr<Connection>> connect_wayland(void* native_display, int screen);
 
 }  // namespace tepui::wsi

@@ -248,5 +248,17 @@ TEST_F(Egl, TellsTheDebugCallbackTheCommandTheObjectAndTheCause) {
     EXPECT_EQ(heard, "eglSurfaceAttrib on ours: 0x3057 is not an attribute of this call");
 }
 
+TEST(Devices, EachThatIsListedStarts) {
+    std::array<EGLDeviceEXT, 8> devices{};
+    EGLint count = 0;
+    ASSERT_TRUE(PROC(eglQueryDevicesEXT)(devices.size(), devices.data(), &count));
+    ASSERT_GT(count, 0);
+    for (EGLint i = 0; i < count; ++i) {
+        EGLDisplay each = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr);
+        EXPECT_TRUE(eglInitialize(each, nullptr, nullptr)) << i;
+        eglTerminate(each);
+    }
+}
+
 }  // namespace
 }  // namespace tepui::test

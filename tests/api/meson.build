@@ -22,6 +22,16 @@ api_fixture = static_library('api_fixture', 'fixture.cpp', dependencies: api_tes
 api_test = executable('api_test', api_test_sources, link_whole: api_fixture, dependencies: api_test_deps)
 test('api', api_test, depends: [egl_vendor, jit_helper], timeout: 300)
 
+xvfb_run = find_program('xvfb-run', required: false)
+if has_x11 and xvfb_run.found()
+  x11_test = executable('x11_test', 'x11_test.cpp', link_whole: api_fixture,
+                        dependencies: [api_test_deps, dependency('glx'), dependency('x11')])
+  foreach name, options : {'x11': '', 'x11-without-shm': ' -extension MIT-SHM'}
+    test(name, xvfb_run, depends: [glx_vendor, jit_helper], is_parallel: false,
+         args: ['-a', '-s', '-screen 0 800x700x24 -noreset' + options, tepui_command, 'run', '--', x11_test])
+  endforeach
+endif
+
 failure_test = executable('failure_test', 'failure_test.cpp', 'kernel_spy.cpp', link_whole: api_fixture,
                           include_directories: includes,
                           dependencies: [api_test_deps, libdrm_headers, dependency('dl')], export_dynamic: true)

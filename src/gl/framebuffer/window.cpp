@@ -1,4 +1,6 @@
 // The default framebuffer's side of a drawable.
+#include <algorithm>
+
 #include "gl/framebuffer/framebuffer.h"
 
 namespace tepui::gl {
@@ -86,6 +88,20 @@ void finish_drawable(Context& context, bool preserve) {
     window.buffers.reset();
     reset(context, framebuffer);
     reset(context, *state.default_read);
+}
+
+void show_front(Context& context) {
+    const Framebuffer& framebuffer = *context.framebuffers->default_draw;
+    if (!framebuffer.window || !framebuffer.window->buffers) return;
+    Drawable& drawable = *framebuffer.window->drawable;
+    const auto is_front = [](GLenum buffer) {
+        return buffer == GL_FRONT || buffer == GL_FRONT_LEFT || buffer == GL_LEFT || buffer == GL_FRONT_AND_BACK;
+    };
+    if (!drawable.has_visible_front() ||
+        (drawable.double_buffered() && std::ranges::none_of(framebuffer.draw_buffers, is_front)))
+        return;
+    finish_drawable(context, true);
+    drawable.show_front(*context.pipe);
 }
 
 }  // namespace tepui::gl

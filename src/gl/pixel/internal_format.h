@@ -63,6 +63,7 @@ std::span<const InternalFormat> internal_formats();
 const InternalFormat& internal_format(GLenum name);
 // Null unless the context has it.
 const InternalFormat* find_internal_format(const Context& context, GLenum name);
+Result<const InternalFormat&> buffer_texel_format(const Context& context, GLenum name);
 // The sized format that is stored as `format`, or null.
 const InternalFormat* internal_format_of(Format format);
 

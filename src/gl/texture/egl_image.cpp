@@ -33,6 +33,23 @@ bool is_exportable(const Context& context, Texture& texture, uint32_t level) {
     return level == 0 && texture.is_cube_complete(0);
 }
 
+Status adopt(Context& context, Texture& texture, GLeglImageOES handle) {
+    TextureImage image{TRY(import_image(context, handle))};
+    TRY(check_mutable(texture));
+    texture.define_chain(context, std::move(image), 1);
+    return {};
+}
+
+Status adopt_for_good(Context& context, Texture& texture, GLeglImageOES handle, const GLint* attributes) {
+    if (attributes && *attributes != GL_NONE) return invalid_value("there are no attributes to give");
+    if (texture.target != Target::d2 && texture.target != Target::external)
+        return invalid_operation("an image is one layer of a 2D texture");
+    if (texture.name() == 0) return invalid_operation("the default texture cannot have immutable storage");
+    TRY(adopt(context, texture, handle));
+    texture.immutable_levels = 1;
+    return {};
+}
+
 // Takes a pbuffer's storage away from its texture again.
 struct PbufferBinding {
     ~PbufferBinding() {
@@ -84,11 +101,19 @@ namespace api {
 
 Status egl_image_target_texture_2d_oes(Context& context, GLenum target, GLeglImageOES handle) {
     if (target != GL_TEXTURE_2D && target != GL_TEXTURE_EXTERNAL_OES) return bad_enum("texture target", target);
-    Texture& texture = context.textures->bound(TRY(check_target(context, target)));
-    TextureImage image{TRY(import_image(context, handle))};
-    TRY(check_mutable(texture));
-    texture.define_chain(context, std::move(image), 1);
-    return {};
+    return adopt(context, context.textures->bound(TRY(check_target(context, target))), handle);
+}
+
+Status egl_image_target_tex_storage_ext(Context& context, GLenum target, GLeglImageOES handle,
+                                        const GLint* attributes) {
+    return adopt_for_good(context, context.textures->bound(TRY(check_target(context, target))), handle, attributes);
+}
+
+Status egl_image_target_texture_storage_ext(Context& context, GLuint name, GLeglImageOES handle,
+                                            const GLint* attributes) {
+    Texture* const texture = context.shared->textures.find(name);
+    if (!texture) return invalid_operation("{} is not the name of a texture", name);
+    return adopt_for_good(context, *texture, handle, attributes);
 }
 
 Status egl_image_target_renderbuffer_storage_oes(Context& context, GLenum target, GLeglImageOES handle) {

@@ -63,10 +63,7 @@ Status attach_buffer(Context& context, Subject target, GLenum internal, GLuint n
                      const std::optional<ByteRange>& range) {
     Texture& texture = TRY(subject_texture(context, target));
     if (texture.target != Target::buffer) return unsuitable(target);
-    const InternalFormat* const format = find_internal_format(context, internal);
-    if (!format || !format->is(InternalFormat::buffer) || (format->is_legacy() && context.is_es()) ||
-        (format->base == GL_RGB && context.is_desktop() && !context.has(Ext::ARB_texture_buffer_object_rgb32)))
-        return bad_enum("format for a buffer texture", internal);
+    const InternalFormat& format = TRY(buffer_texel_format(context, internal));
     std::shared_ptr<Buffer> buffer = context.shared->buffers.share(name);
     if (name && !buffer) return invalid_operation("{} is not the name of a buffer", name);
     ByteRange checked;
@@ -79,7 +76,7 @@ Status attach_buffer(Context& context, Subject target, GLenum internal, GLuint n
                                  context.limits.texel_buffer_alignment);
     }
     texture.buffer = {std::move(buffer), checked};
-    texture.buffer_format = format;
+    texture.buffer_format = &format;
     texture.changed(context);
     return {};
 }
@@ -101,6 +98,14 @@ pipe::TextureView buffer_view(const Context& context, const Texture& texture) {
     const size_t available = texels.buffer ? texels.buffer->size() - std::min(texels.offset, texels.buffer->size()) : 0;
     texels.size = std::min({texels.size, available, size_t{context.limits.texel_buffer_elements} * info.bytes});
     return {.texels = texels, .format = find_format(info), .swizzle = compose(packing, format.sampling_swizzle())};
+}
+
+Result<const InternalFormat&> buffer_texel_format(const Context& context, GLenum name) {
+    const InternalFormat* const format = find_internal_format(context, name);
+    if (!format || !format->is(InternalFormat::buffer) || (format->is_legacy() && context.is_es()) ||
+        (format->base == GL_RGB && context.is_desktop() && !context.has(Ext::ARB_texture_buffer_object_rgb32)))
+        return bad_enum("format for a buffer's texels", name);
+    return *format;
 }
 
 namespace api {
