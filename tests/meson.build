@@ -10,6 +10,7 @@ subdir('sim')
 subdir('compiler')
 subdir('gallium')
 subdir('api')
+subdir('guest')
 subdir('tools')
 
 test('layers', python, args: files('layers_test.py'))

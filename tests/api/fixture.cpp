@@ -12,7 +12,7 @@ namespace {
 [[maybe_unused]] const int vendor_chosen = [] {
     const std::string program = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
     const std::string file = program.substr(0, program.rfind('/') + 1) + "../../src/target/60_tepui.json";
-    return setenv("__EGL_VENDOR_LIBRARY_FILENAMES", file.c_str(), 1);
+    return setenv("__EGL_VENDOR_LIBRARY_FILENAMES", file.c_str(), getenv("TEST_SYSTEM_DRIVER") == nullptr);
 }();
 
 void require(bool done, const std::string& what) {

@@ -38,8 +38,16 @@ Status run_call(Profile& profile, const DisplayList& list, const DisplayList::Ca
 void run_list(Profile& profile, GLuint name) {
     const auto& lists = lists_of(profile.context);
     const auto found = lists.find(name);
-    uint32_t& depth = made(profile.lists).depth;
-    if (found == lists.end() || !found->second || depth == max_list_nesting) return;
+    uint32_t &depth = made(profile.lists).depth, &too_deep = made(profile.lists).calls_too_deep;
+    if (found == lists.end() || !found->second) return;
+    // A list that calls itself twice would make 2^64 calls within the nesting limit.
+    constexpr uint32_t most_too_deep = 1 << 16;
+    if (depth == 0) too_deep = 0;
+    if (too_deep == most_too_deep) return;
+    if (depth == max_list_nesting) {
+        ++too_deep;
+        return;
+    }
     const std::shared_ptr<const DisplayList> list = found->second;  // a debug callback may delete it
     struct Nesting {
         uint32_t& depth;

@@ -30,6 +30,7 @@ struct ListState {
     GLenum mode = GL_NONE;
     const EntryPoint* expanding = nullptr;  // the command that runs only to say what to record
     uint32_t depth = 0;                     // of the lists that are running
+    uint32_t calls_too_deep = 0;            // that the outermost has led to
 };
 
 inline bool is_compiling(const Profile& profile) { return profile.lists && profile.lists->open; }
