@@ -53,13 +53,19 @@ constexpr Need readers[] = {
     {Unit::prefetch, step::submission},
 };
 
+constexpr uint32_t steps_between(const Need& writer, const Need& reader) {
+    // Mesa invalidates nothing when it copies to a texture that is bound.
+    if (writer.unit == Unit::transfer && reader.unit == Unit::texture) return 0;
+    return writer.unit == reader.unit ? 0 : writer.steps | reader.steps;
+}
+
 constexpr auto rules = [] {
     std::array<Coherence::Rule, std::size(writers) * std::size(readers)> all{};
     size_t count = 0;
     for (const Need& writer : writers)
         for (const Need& reader : readers)
             all[count++] = {static_cast<unsigned>(writer.unit), static_cast<unsigned>(reader.unit),
-                            writer.unit == reader.unit ? 0 : writer.steps | reader.steps};
+                            steps_between(writer, reader)};
     return all;
 }();
 

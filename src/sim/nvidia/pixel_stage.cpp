@@ -65,8 +65,10 @@ void PixelStage::bind_outputs() {
 
 bool PixelStage::begin_primitive(const PrimitiveSource& source) {
     source_ = source;
-    return (!depth_ || depth_->select(source.layer)) &&
-           std::ranges::all_of(outputs_, [&](Output& output) { return output.target.surface.select(source.layer); });
+    // A layer that a target lacks becomes its first.
+    const auto select = [&](auto& target) { return target.select(source.layer) || target.select(0); };
+    return (!depth_ || select(*depth_)) &&
+           std::ranges::all_of(outputs_, [&](Output& output) { return select(output.target.surface); });
 }
 
 uint32_t PixelStage::allowed_samples(const Interpolants& planes, uint32_t x, uint32_t y) const {

@@ -10,7 +10,7 @@ class PixelStage final : public QuadSink {
 public:
     PixelStage(Machine& machine, const RasterState& raster, const Vertices& vertices);
 
-    // False if a target lacks its layer.
+    // False if a target has no layer at all.
     bool begin_primitive(const PrimitiveSource& source);
     void shade(const Interpolants& planes, std::span<const Quad> quads) override;
 
