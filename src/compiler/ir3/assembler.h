@@ -1,4 +1,4 @@
-// Assembly text to machine code, for a3xx to a6xx. docs/freedreno.md describes the text.
+// Assembly text to machine code, for a3xx to a6xx. docs/tools.md describes the text.
 #pragma once
 
 #include <cstdint>

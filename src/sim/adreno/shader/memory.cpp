@@ -12,7 +12,6 @@ namespace {
 using hw::adreno::Atomic;
 using hw::adreno::Form;
 using hw::adreno::Instruction;
-using hw::adreno::Opcode;
 using hw::adreno::Operand;
 using hw::adreno::Shuffle;
 using hw::adreno::Type;
