@@ -15,6 +15,7 @@ namespace tepui::ir3 {
 namespace {
 
 using namespace hw::adreno;
+using machine::quoted;
 
 // Mesa's listings describe a shader's surroundings with these. They add nothing to its code.
 constexpr std::string_view descriptive_directives[] = {"in",    "out",         "tex",          "const",
@@ -44,7 +45,7 @@ public:
             const std::string_view label = reader.name();
             if (label.empty() || !reader.optional(":", false)) break;
             if (!labels_.emplace(label, words_.size()).second)
-                return refuse(fmt::format("the label {} is defined twice", label));
+                return refuse(fmt::format("the label {} is defined twice", quoted(label)));
             line = reader.rest();
         }
         if (line.find_first_not_of(" \t") == line.npos) return {};
@@ -59,7 +60,8 @@ public:
         for (Branch& branch : branches_) {
             line_ = branch.line;
             const auto target = labels_.find(branch.label);
-            if (target == labels_.end()) return refuse(fmt::format("the label {} is not defined", branch.label));
+            if (target == labels_.end())
+                return refuse(fmt::format("the label {} is not defined", quoted(branch.label)));
             branch.instruction.offset = static_cast<int32_t>(target->second - branch.index);
             words_[branch.index] = TRY(word_of(branch.instruction));
         }
@@ -95,7 +97,7 @@ private:
         if (std::find(std::begin(descriptive_directives), std::end(descriptive_directives), name) !=
             std::end(descriptive_directives))
             return {};
-        if (name != "array") return refuse(fmt::format("there is no directive @{}", name));
+        if (name != "array") return refuse(fmt::format("there is no directive {}", quoted(name)));
 
         NamedArray array{};
         reader.text("(");
@@ -110,14 +112,17 @@ private:
         if ((array.first.file != File::gpr && array.first.file != File::constant) || array.first.value >= end)
             return refuse("an array begins below r48.x or c128.x");
         if (label.empty()) return refuse("the array has no name");
-        if (!arrays_.emplace(label, array).second) return refuse(fmt::format("the array {} is defined twice", label));
+        if (!arrays_.emplace(label, array).second)
+            return refuse(fmt::format("the array {} is defined twice", quoted(label)));
         return {};
     }
 
     // Several opcodes may share a stem. If none fits, the one that was read furthest gives the message.
     Result<void> instruction(std::string_view line) {
         const std::string_view stem = stem_of(line, arrays_);
-        std::string error = stem.empty() ? "expected an instruction" : fmt::format("there is no instruction {}", stem);
+        std::string error = stem.empty()
+                                ? "expected an instruction at " + quoted(line.substr(line.find_first_not_of(" \t")))
+                                : "there is no instruction " + quoted(stem);
         size_t least_left = SIZE_MAX;
         for (unsigned index = 0; index < opcode_count; ++index) {
             const std::string_view mnemonic = opcode_table[index].mnemonic;

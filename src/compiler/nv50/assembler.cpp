@@ -68,9 +68,11 @@ struct Cursor {
     }
     std::optional<uint64_t> magnitude() { return digits<uint64_t>(eat("0x") ? 16 : 10); }
     std::optional<uint32_t> integer() {
-        const bool negative = eat("-");
-        const std::optional<uint64_t> value = magnitude();
+        Cursor ahead = *this;
+        const bool negative = ahead.eat("-");
+        const std::optional<uint64_t> value = ahead.magnitude();
         if (!value || *value > (negative ? 0x80000000 : 0xffffffff)) return std::nullopt;
+        *this = ahead;
         return static_cast<uint32_t>(negative ? -*value : *value);
     }
     // R0 to RZ, or P0 to PT.
@@ -188,6 +190,7 @@ private:
         const uint32_t sign = cursor.eat("-") ? 0x80000000 : 0;
         if (sign == 0) cursor.eat("+");
         if (cursor.eat("QNAN")) return sign | (is_double ? 0x7ff80000 : 0x7fc00000);
+        if (cursor.rest.starts_with('-')) return std::nullopt;
         // from_chars would take the dot of "1.NEG".
         const size_t length =
             std::min({cursor.rest.find(".NEG"), cursor.rest.find(".ABS"), cursor.rest.find(".H1"), cursor.rest.size()});
@@ -367,11 +370,11 @@ public:
 private:
     Result<void> scan(size_t line, std::string_view text) {
         Cursor cursor{text};
-        Cursor ahead = cursor;
-        if (const std::string_view label = ahead.name(); !label.empty() && ahead.eat(":")) {
+        for (Cursor ahead = cursor;; cursor = ahead) {
+            const std::string_view label = ahead.name();
+            if (label.empty() || !ahead.eat(":")) break;
             if (!labels_.emplace(label, address_of(static_cast<uint32_t>(statements_.size()))).second)
                 return machine::at_line(line, fmt::format("the label {} is defined twice", quoted({label})));
-            cursor = ahead;
         }
         if (cursor.at_end()) return {};
         const size_t end = std::min(cursor.rest.find('{'), cursor.rest.size());

@@ -127,6 +127,7 @@ TEST(Assembler, GivesBackAnyWords) {
 TEST(Assembler, ReadsLabelsControlsAndFilesAsEditorsSaveThem) {
     const Words plain = words_of("top: IADD R0, R0, 1 {stall=6}\n@P0 BRA top {wait=0,2 yield}\nEXIT\n");
     EXPECT_EQ(disassemble(plain[2], 16), "@P0 BRA 0x8");
+    EXPECT_EQ(words_of("a: b: BRA a\nBRA b"), words_of("BRA 0x8\nBRA 0x8"));
     EXPECT_EQ(control_at(plain, 2), (Control{.yield = true, .wait = 5}));
     EXPECT_EQ(words_of("\xef\xbb\xbf; tepui sm50 assembly 1\r\ntop:\r\n\tIADD R0, R0, 1 {stall=6} // größer\r\n"
                        "/* a\r\nb */ @P0 BRA top {wait=0,2 yield}\rEXIT"),
@@ -136,6 +137,8 @@ TEST(Assembler, ReadsLabelsControlsAndFilesAsEditorsSaveThem) {
 TEST(Assembler, NamesTheLineAndTheCause) {
     EXPECT_EQ(error_of("NOP\nFROB R0"), "2: no instruction is called 'FROB R0'");
     EXPECT_EQ(error_of("BRA nowhere"), "1: BRA: expected an address, or a label that is defined, and found 'nowhere'");
+    EXPECT_EQ(error_of("FADD32I R0, R1, --1"), "1: FADD: expected a number, and found '-1'");
+    EXPECT_EQ(error_of("MOV32I R0, 0x100000000"), "1: MOV: expected an integer of 32 bits, and found '0x100000000'");
     EXPECT_EQ(error_of("NOP {stall=16}"), "1: stall is a number from 0 to 15");
     EXPECT_EQ(error_of("NOP {stall=1"),
               "1: expected stall=, read=, write=, wait=, reuse=, yield or }, and found the end");
