@@ -21,12 +21,9 @@ StageInfo gather_stage_info(const Shader& shader) {
         if (instr.op >= Op::load_image && instr.op <= Op::image_size) note(info.image_shapes[entry], instr);
         info.reads_constants |= instr.op == Op::load_constant;
     }
-    info.per_sample = shader.per_sample || info.reads(SystemValue::sample_id) || info.reads(SystemValue::sample_x) ||
-                      info.reads(SystemValue::sample_y);
+    info.per_sample = passes::runs_per_sample(shader, info);
     for (uint32_t slot = 0; slot < slot::count; ++slot) {
-        if (!info.inputs[slot]) continue;
-        if (shader.stage == Stage::vertex) info.attributes |= 1U << slot / 4;
-        info.per_sample |= shader.inputs[slot].sampling == Sampling::sample;
+        if (shader.stage == Stage::vertex && info.inputs[slot]) info.attributes |= 1U << slot / 4;
     }
     return info;
 }
