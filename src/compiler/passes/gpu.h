@@ -29,6 +29,13 @@ ir::Function drop_outputs_and_guard_locals(const ir::Function& source, const Slo
 // Drops the unsigned comparisons and minima that the size of a workgroup, masks and shifts make needless.
 void fold_bounds(ir::Function& function, std::span<const uint32_t, 3> workgroup_size);
 
+// In the place of fold_bounds, where the hardware does not check: an access beyond the shader's shared memory gives
+// zero and writes nothing.
+void guard_shared_memory(ir::Function& function, const ir::Shader& compute);
+
+// How many of a word's lowest bits are sure to be zero.
+unsigned known_low_zeros(const ir::Function& function, ir::Value value);
+
 // A GPU is taken to have frcp, frsq, fexp2, flog2, fsin, fcos, fmin, fmax, fsat and f2u, and the opcodes that are not
 // compound. But these are expanded unless `native` lists them:
 //

@@ -1,6 +1,7 @@
 passes_dep = declare_dependency(
   dependencies: [ir_dep],
   link_with: static_library('passes', dependencies: [ir_dep], sources: [
+    'alignment.cpp',
     'copier.cpp',
     'dead_code.cpp',
     'divergence.cpp',
@@ -9,6 +10,7 @@ passes_dep = declare_dependency(
     'fold_bounds.cpp',
     'fuse_multiply_add.cpp',
     'guard_locals.cpp',
+    'guard_shared.cpp',
     'hoist.cpp',
     'kernel.cpp',
     'lower_alu.cpp',

@@ -18,6 +18,7 @@
 namespace tepui::ir3 {
 namespace {
 
+using ir::contains;
 using Words = std::vector<uint32_t>;
 
 std::string text_of(const Binary& binary) { return hw::adreno::disassemble(binary.code, hw::adreno::Generation::a6xx); }
@@ -113,17 +114,13 @@ const Reached reached[] = {
     ROW("ldc.offset1.1", "block[a & 31u].y", input_word((a & 31) * 4 + 1)),
     ROW("sel.b32", "u[a & 1023u]", uniform_word(a & 1023)),
     ROW("ldp.u32", "reversed(a, b & 15u)", a + 15 - (b & 15)),
-    ROW("brao", "a < b && b > 9u ? atomicAdd(results[i], 4u) + results[i] : 1u", a < b && b > 9 ? 4 : 1),
+    ROW("brao", "a < b && b > 9u ? atomicAdd(results[i], 4u) + results[i] : 1u", a<b && b> 9 ? 4 : 1),
     ROW("atomic.cmpxchg", "atomicCompSwap(own[i], a, b) ^ own[i]", a ^ b),
+    ROW("br !p0", "own[a]", a < 64 ? input_word(2 * a) : 0),
     ROW("atomic.b.cmpxchg", "atomicCompSwap(results[i], 0u, b) + results[i]", b),
     ROW("r48.x", "gl_WorkGroupID.x + gl_NumWorkGroups.y + a", a + 1),
 };
 #undef ROW
-
-// In the pattern, ? is any one character.
-bool contains(std::string_view text, std::string_view pattern) {
-    return !std::ranges::search(text, pattern, [](char a, char b) { return a == b || b == '?'; }).empty();
-}
 
 Binary compile_row(const Reached& row) {
     const link::Program program = link::build({link::compute(fmt::format(R"(#version 310 es
@@ -215,6 +212,22 @@ TEST(Precision, OneHighpOperandOrALargeConstantKeepsAllBits) {
 TEST(Precision, WhatLeadsToAFractionKeepsAllBits) {
     const float scaled = Ramps::at(0, 33) * 1234.5F;
     EXPECT_EQ(shade(compile_colour("mediump", "fract(v.x * 1234.5)"), 0), scaled - std::floor(scaled));
+}
+
+// A store has no result. Its first_result names the next value, or none at the end of a shader.
+TEST(Precision, AFloorDoesNotWidenWhatIsStoredBeforeIt) {
+    ir::Shader shader{.stage = ir::Stage::fragment};
+    shader.inputs.fill({ir::Interpolation::flat});
+    ir::Builder b(shader.function);
+    const auto input = [&](uint32_t i) {
+        return ir::Float(b, b.emit(ir::Op::load_input, {}, ir::slot::generic + i)[0]);
+    };
+    const ir::Float x = input(0), y = input(1);
+    b.relaxed = true;
+    b.emit(ir::Op::store_output, {x * y + x}, 0);
+    b.emit(ir::Op::store_output, {floor(y)}, 1);
+    const std::string code = text_of(compile_fragment(shader, {}));
+    EXPECT_TRUE(contains(code, "mad.f16")) << code;
 }
 
 // A fragment shader with many live floats of both widths, and its red in lane 33. All are integers that a half holds.

@@ -340,23 +340,24 @@ std::string divergence_of_stored(std::string_view text) {
     return letters;
 }
 
+void regroup(Function& function) { regroup_floats(function, false); }
+
 TEST(RegroupFloats, ShortensAMixAndAChainOfProducts) {
     const std::string mix = "%y = fsqrt %x\n%s = fsub 1.0, %u\n%a = fmul %x, %s\n%b = fmul %y, %u\n";
-    expect(regroup_floats, mix + "%m = fadd %a, %b\nstore_output[0] %m",
+    expect(regroup, mix + "%m = fadd %a, %b\nstore_output[0] %m",
            "%y = fsqrt %x\n%d = fsub %y, %x\n%p = fmul %d, %u\n%m = fadd %x, %p\nstore_output[0] %m");
     const std::string products = "%a = fmul %x, %u\n%b = fmul %x, %v\n";
-    expect(regroup_floats, products + "%s = fsub %a, %b\n%t = fsub %x, %s\nstore_output[0] %t",
+    expect(regroup, products + "%s = fsub %a, %b\n%t = fsub %x, %s\nstore_output[0] %t",
            products + "%s = fsub %x, %a\n%t = fadd %s, %b\nstore_output[0] %t");
-    expect_unchanged(regroup_floats, products + "%s = fsub %a, %b\n%t = exact fsub %x, %s\nstore_output[0] %t");
-    expect_unchanged(regroup_floats, products + "%s = fsub %a, %b\n%t = fadd %s, 0.001\nstore_output[0] %t");
+    expect_unchanged(regroup, products + "%s = fsub %a, %b\n%t = exact fsub %x, %s\nstore_output[0] %t");
+    expect_unchanged(regroup, products + "%s = fsub %a, %b\n%t = fadd %s, 0.001\nstore_output[0] %t");
 }
 
 TEST(RegroupFloats, MultipliesSharedFactorsOnce) {
     const std::string start = "%y = fsqrt %x\n%z = frcp %x\n", end = "store_storage 0, %b, %d";
-    expect(regroup_floats, start + "%a = fmul %u, %y\n%b = fmul %a, %z\n%e = fmul %v, %y\n%d = fmul %e, %z\n" + end,
+    expect(regroup, start + "%a = fmul %u, %y\n%b = fmul %a, %z\n%e = fmul %v, %y\n%d = fmul %e, %z\n" + end,
            start + "%a = fmul %y, %z\n%b = fmul %u, %a\n%d = fmul %v, %a\n" + end);
-    expect_unchanged(regroup_floats,
-                     start + "%a = fmul %u, %y\n%b = fmul %a, %z\n%e = fmul %v, %y\n%d = fmul %e, %x\n" + end);
+    expect_unchanged(regroup, start + "%a = fmul %u, %y\n%b = fmul %a, %z\n%e = fmul %v, %y\n%d = fmul %e, %x\n" + end);
 }
 
 TEST(FoldBounds, DropsOnlyChecksThatCannotFail) {
@@ -367,6 +368,19 @@ TEST(FoldBounds, DropsOnlyChecksThatCannotFail) {
     expect_unchanged(pass, index + "%k = umin %j, 126\nstore_storage 0, %k");
     expect_unchanged(pass, index + "%k = iadd %i, -1\n%l = umin %k, 127\nstore_storage 0, %l");
     expect_unchanged(pass, index + "%k = isub 100, %j\n%l = umin %k, 127\nstore_storage 0, %l");
+}
+
+TEST(GuardSharedMemory, BranchesAroundWhatMayBeOutOfRange) {
+    const auto pass = [](Function& function) {
+        guard_shared_memory(function, {.workgroup_size = {64, 1, 1}, .shared_size = 256});
+    };
+    const std::string own = "%i = load_system[local_id_x]\n%at = ishl %i, 2\n";
+    expect_unchanged(pass, own + "store_shared %at, %u");
+    expect(pass, own + "store_shared %at, %u, %v",
+           own + "%ok = ult %at, 249\nif %ok\nstore_shared %at, %u, %v\nelse\nend_if");
+    expect(pass, "%a = load_shared %u\nstore_storage 0, %a",
+           "%ok = ult %u, 253\nif %ok\n%b = load_shared %u\nelse %b\n%a = end_if 0\nstore_storage 0, %a");
+    expect(pass, "store_shared 256, %u\n%a = load_shared 256\nstore_storage 0, %a", "store_storage 0, 0");
 }
 
 TEST(Divergence, FollowsOperandsAndConditions) {

@@ -1,8 +1,7 @@
 // Uniform buffers are addressed in vec4s, storage buffers in words, and local and private memory in bytes.
-#include <bit>
-
 #include "compiler/ir/signature.h"
 #include "compiler/ir3/select/selector.h"
+#include "compiler/passes/gpu.h"
 
 namespace tepui::ir3 {
 namespace {
@@ -51,21 +50,6 @@ Selector::Address Selector::address_of(ir::Value offset) const {
     return {offset};
 }
 
-// How many low bits are known to be zero.
-unsigned Selector::alignment_bits(ir::Value value, unsigned depth) const {
-    const ir::Instr& instr = function_.definition(value);
-    if (instr.op == I::constant) return std::countr_zero(static_cast<uint32_t>(instr.immediate));
-    if (depth == 0) return 0;
-    const auto of = [&](size_t operand) { return alignment_bits(sources(instr)[operand], depth - 1); };
-    switch (instr.op) {
-    case I::iadd:
-    case I::isub: return std::min(of(0), of(1));
-    case I::imul: return of(0) + of(1);
-    case I::ishl: return of(0) + ir::constant_value(function_, sources(instr)[1]).value_or(0) % 32;
-    default: return 0;
-    }
-}
-
 // Undoes the multiplication that made an index into bytes, where it can be seen.
 Operand Selector::scaled_down(ir::Value value, unsigned shift) {
     const ir::Instr* instr = computation_of(value);
@@ -109,7 +93,7 @@ void Selector::select_uniform_load(const ir::Instr& instr) {
 
     const ir::Value offset = sources(instr)[0];
     Address address = address_of(offset);
-    if (address.base == ir::Value::none || alignment_bits(address.base) >= vec4_shift) {
+    if (address.base == ir::Value::none || passes::known_low_zeros(function_, address.base) >= vec4_shift) {
         const uint32_t skipped = address.offset >> word_shift & 3;
         for (; loaded.size() < skipped + instr.result_count; address.offset += vec4_bytes)
             load(element_at(address, vec4_shift));
@@ -121,7 +105,7 @@ void Selector::select_uniform_load(const ir::Instr& instr) {
     for (uint32_t i = 0; loaded.size() < instr.result_count + 3; ++i)
         load(i == 0 ? first : alu(Op::add_u, {first, constant(i)}));
     for (const uint32_t step : {2, 1}) {
-        if (alignment_bits(offset) > word_shift && step == 1) break;
+        if (passes::known_low_zeros(function_, offset) > word_shift && step == 1) break;
         const Operand shifts = alu(Op::and_b, {word(offset), constant(4 * step)});
         for (uint32_t i = 0; i < instr.result_count + step - 1; ++i)
             loaded[i] = alu(Op::sel_b32, {loaded[i + step], shifts, loaded[i]});

@@ -115,7 +115,7 @@ Function keep_one_vertex(const Function& source, const Slots& stored, const Vert
 
 Function prepare(const Shader& shader, const Slots& wanted) {
     Function result = passes::drop_outputs_and_guard_locals(shader.function, wanted);
-    if (shader.stage == Stage::compute) passes::fold_bounds(result, shader.workgroup_size);
+    if (shader.stage == Stage::compute) passes::guard_shared_memory(result, shader);
     passes::lower_for_gpu(result, native_ops, true);
     passes::flatten_ifs_for_gpu(result);
     return result;

@@ -123,7 +123,6 @@ private:
     Operand uav(Resource::Kind kind, uint32_t index);
     Setter image_atomic(const Operand& image, Operands coordinates, ir::AtomicOp op, std::span<const ir::Value> data);
     Address address_of(ir::Value offset) const;
-    unsigned alignment_bits(ir::Value value, unsigned depth = 6) const;
     Operand scaled_down(ir::Value value, unsigned shift);
     Operand element_at(const Address& address, unsigned shift);
     std::vector<Operand> words_of(std::span<const ir::Value> values);
