@@ -19,7 +19,6 @@ struct Key {
     uint64_t immediate;
     uint32_t results;
     Width width;
-    bool ordered = false;  // an exact sum is not one with its terms exchanged: a back end may fuse the second
 
     uint32_t hash() const {
         constexpr uint64_t multiplier = 0x9e3779b97f4a7c15;
@@ -37,8 +36,10 @@ struct Key {
             return false;
         }
         const std::span<const Value> other = function.operands(instr);
+        // A sum is not one with its terms exchanged: a back end may fuse the second, and the linker may yet make it
+        // exact.
         const bool swapped =
-            !ordered && info(op).is(OpInfo::commutative) && operands[0] == other[1] && operands[1] == other[0];
+            op != Op::fadd && info(op).is(OpInfo::commutative) && operands[0] == other[1] && operands[1] == other[0];
         const size_t skip = swapped ? 2 : 0;
         return std::equal(operands.begin() + skip, operands.end(), other.begin() + skip);
     }
@@ -199,8 +200,8 @@ Value Builder::alu(Op op, Values given) {
         if (rewritten != Value::none) return rewritten;
     }
     const size_t known = function_.instrs.size();
-    Instr& instr = state_->table.find_or_append(
-        function_, {op, operands, 0, 1, result_width(function_, op, operands, 0), exact && op == Op::fadd});
+    Instr& instr =
+        state_->table.find_or_append(function_, {op, operands, 0, 1, result_width(function_, op, operands, 0)});
     instr.exact |= exact;
     instr.relaxed = relaxed && (instr.relaxed || function_.instrs.size() != known);
     return instr.result();
@@ -218,7 +219,12 @@ Results Builder::emit(Op op, Values operands, uint64_t immediate, uint32_t resul
     }
     const Key key{op, operands, immediate, row.results == OpInfo::many ? results : row.results,
                   result_width(function_, op, operands, immediate)};
-    if (!row.is(OpInfo::pure)) return append_key(function_, key);
+    if (!row.is(OpInfo::pure)) {
+        const Results appended = append_key(function_, key);
+        // An exact store tells a back end that its shader has declared an output invariant.
+        function_.instrs.back().exact = exact && op == Op::store_output;
+        return appended;
+    }
     assert(key.results > 0);
     return {state_->table.find_or_append(function_, key).first_result, key.results};
 }

@@ -14,7 +14,7 @@ struct Compilation {
     Binary binary;
     uint32_t least_registers = 4;  // a pixel's colours take theirs, written or not
     uint32_t workgroup_warps = 1;
-    bool is_before_rasterizer = false;  // where `exact` comes from invariance alone
+    bool fuses_exact = false;  // only the linker has made anything exact: what leads to the position
 };
 
 }  // namespace tepui::nv50

@@ -74,7 +74,7 @@ Result<Allocation> allocate(Compilation& compilation) {
     if (options.optimize) {
         machine::number_values(program);
         machine::remove_dead_code(program);
-        combine(program, compilation.is_before_rasterizer);
+        combine(program, compilation.fuses_exact);
         machine::number_values(program);
         predicate_selections(program);
     }

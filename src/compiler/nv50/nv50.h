@@ -22,6 +22,12 @@ enum class Chip : uint8_t { gm107, gm20b };
 // A mask of four bits for each four slots.
 using SlotMasks = std::array<uint8_t, ir::slot::count / 4>;
 
+// What the code needs to know of the textures and images that are bound to its stage, as masks.
+struct ResourceKey {
+    uint32_t unnormalized_textures = 0;  // whose coordinates count texels
+    uint32_t sliced_images = 0;          // 2D images that are one slice of a 3D header: see Table::image_slices
+};
+
 // For vertex and geometry shaders. load_input[4 * n + i] of a vertex shader is component i of the hardware's attribute
 // n, of which there are 32. It reads a[0x2fc] as its vertex_id, so the base or first vertex must be added to that, and
 // a[0x2f8] as its instance_id. slot::edge_flag is dropped: the hardware takes that from a method.
@@ -29,7 +35,7 @@ struct VertexKey {
     // The next stage's Binary::slots_read. What is not written of them is stored as zero, but slot::primitive_id is
     // left to the hardware. At most 40 of the generic fours can pass, those that feedback captures included.
     SlotMasks wanted{};
-    uint16_t sliced_images = 0;  // a mask of the 2D images that are one slice of a 3D header: see Table::image_slices
+    ResourceKey resources{};
     // For the last stage before the rasteriser.
     bool last = true;            // store the position
     uint8_t clip_distances = 0;  // a mask of those to store; the ones that the shader does not write are left out
@@ -38,7 +44,7 @@ struct VertexKey {
 };
 
 struct FragmentKey {
-    uint16_t sliced_images = 0;
+    ResourceKey resources{};
     uint8_t targets = 0xff;    // a mask; the colours of the others are dropped
     bool dual_source = false;  // target::second_color is the hardware's colour 1
     bool multisample = false;  // if not, all is interpolated at the centre, and target::sample_mask is dropped
@@ -46,7 +52,7 @@ struct FragmentKey {
 };
 
 struct ComputeKey {
-    uint16_t sliced_images = 0;
+    ResourceKey resources{};
 };
 
 struct Options {

@@ -22,9 +22,10 @@ public:
         // Exact, so that every variant puts a vertex in the same place.
         builder_.exact = true;
         const Vector position = read(attribute::position);
-        store(ir::slot::position,
-              is_rectangle ? position : transform(constants_.place<uniform::modelview_projection>(), position));
+        const Vector clip =
+            is_rectangle ? position : transform(constants_.place<uniform::modelview_projection>(), position);
         builder_.exact = false;
+        store(ir::slot::position, clip);
 
         if (wants(slot::clip_vertex)) store(slot::clip_vertex, eye());
         if (key_.attenuate_points) store(ir::slot::point_size, point_size());

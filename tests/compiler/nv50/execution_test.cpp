@@ -19,16 +19,17 @@ namespace {
 namespace sm = sim::nvidia;
 using Words = std::vector<uint32_t>;
 
-class NoTextures final : public sm::Textures {
-    sm::Channels sample(const sm::TextureLookup&) override { refuse(); }
+// Every texture has 16 by 16 texels, and a sample is the level that was asked for.
+class LevelTextures final : public sm::Textures {
+    sm::Channels sample(const sm::TextureLookup& lookup) override { return {std::bit_cast<uint32_t>(lookup.lod)}; }
     sm::Channels gather(const sm::TextureLookup&, unsigned) override { refuse(); }
     sm::Channels fetch(const sm::TexelAddress&) override { refuse(); }
     std::array<float, 2> levels(const sm::TextureLookup&) override { refuse(); }
-    sm::Channels query(uint32_t, hw::nvidia::Query, uint32_t) override { refuse(); }
+    sm::Channels query(uint32_t, hw::nvidia::Query, uint32_t) override { return {16, 16, 1, 1}; }
     sm::Channels load(const sm::TexelAddress&) override { refuse(); }
     void store(const sm::TexelAddress&, const sm::Channels&) override { refuse(); }
     std::byte* element(const sm::TexelAddress&, unsigned, bool) override { refuse(); }
-    [[noreturn]] static void refuse() { sim::fault("the shader has no textures"); }
+    [[noreturn]] static void refuse() { sim::fault("the textures can only be sampled"); }
 };
 
 // One workgroup of two warps. The two storage buffers straddle multiples of 4 GiB, so that addresses carry.
@@ -45,7 +46,7 @@ public:
     }
 
     Words run() {
-        NoTextures textures;
+        LevelTextures textures;
         std::vector<std::byte> shared(binary_.shared_bytes);
         std::array<sm::Warp, 2> warps;
         try {
@@ -179,6 +180,7 @@ const Reached reached[] = {
     ROW(", ~R", "a & ~b | ~a & ~uv.x", (a & ~b) | (~a & ~u)),
     ROW("XMAD.PSL", "a * b + a * 1000u", a* b + a * 1000),
     ROW("LDS.64", "lds[i ^ 1u] == pairs[i ^ 1u] ? a : b", a),
+    ROW("@P? LDS", "lds[a & ~63u | i].y", a < 64 ? b : 0),
     ROW("ATOMS.CAS", "atomicCompSwap(lds[i].x, a, b) + lds[i].x", a + b),
     ROW("ATOM.E.MAX.S32", "atomicMax(sums[i], x_bits) + sums[i]", std::max(x, 0)),
     ROW("@!P? MOV", "pairs[i + 64u].y + pairs[i + 0x1fffff00u].x", 0),
@@ -220,18 +222,66 @@ TEST(Glsl, ReachesEachRuleAndGetsTheRightValue) {
     }
 }
 
-// The product has another use in one shader, and the same sum is there with its terms exchanged.
-TEST(Glsl, FusesAnInvariantPositionWhateverElseIsComputed) {
-    const auto position_code = [](const char* other) {
-        const link::Program program =
-            link::build({link::vertex(fmt::format(R"(uniform vec4 u; in vec2 p; out vec2 v; invariant gl_Position;
-                void main() {{ v = {}; gl_Position.x = p.x * u.x + p.y * u.y; }})",
-                                                  other)),
-                         link::fragment("in vec2 v; void main() { gl_FragDepth = v.x + v.y; }")});
-        return hw::nvidia::disassemble(compile_vertex(*program.code.shaders[ir::Stage::vertex], {}).code);
+TEST(Glsl, LoadsAVectorAtOnceFromAnIndexThatIsChecked) {
+    const link::Program program = link::build({link::compute(R"(#version 310 es
+        layout(local_size_x = 64) in;
+        layout(std430, binding = 0) readonly buffer In { uvec4 fours[]; };
+        layout(std430, binding = 1) buffer Out { uint sums[]; };
+        uniform uint first;
+        void main() {
+            uvec4 v = fours[first + gl_LocalInvocationID.x];
+            sums[gl_LocalInvocationID.x] = v.x + v.y + v.z + v.w;
+        })")});
+    const Binary binary = compile_compute(*program.code.shaders[ir::Stage::compute]);
+    EXPECT_TRUE(ir::contains(hw::nvidia::disassemble(binary.code), ".128")) << hw::nvidia::disassemble(binary.code);
+    EXPECT_EQ(Dispatch(binary, {~0U}, {1, 2, 3, 4, 5, 6, 7, 8}, 4).run(), (Words{0, 10, 26, 0}));
+}
+
+TEST(Glsl, TakesTheGradientsOfAnUnnormalizedTextureAsTexels) {
+    const link::Program program = link::build({link::compute(R"(#version 310 es
+        layout(local_size_x = 64) in;
+        layout(std430, binding = 0) readonly buffer In { float step; };
+        layout(std430, binding = 1) buffer Out { int level; };
+        uniform highp sampler2DShadow depths;
+        void main() { level = int(round(textureGrad(depths, vec3(0), vec2(step, 0), vec2(0, 1)))); })")});
+    const auto level = [&](const ResourceKey& resources) {
+        const Binary binary = compile_compute(*program.code.shaders[ir::Stage::compute], {resources});
+        return Dispatch(binary, {}, {std::bit_cast<uint32_t>(4.0F)}, 1).run()[0];
     };
-    for (const char* other : {"p", "vec2(p.y * u.y, p.y * u.y + p.x * u.x)"})
-        EXPECT_TRUE(ir::contains(position_code(other), "FFMA R?, R?, c[0x0][0x4], R?")) << position_code(other);
+    EXPECT_EQ(level({}), 6U);
+    EXPECT_EQ(level({.unnormalized_textures = 1}), 2U);
+}
+
+std::string vertex_code(const std::string& text) {
+    const link::Program program =
+        link::build({link::vertex(text), link::fragment("in vec2 v; void main() { gl_FragDepth = v.x + v.y; }")});
+    return hw::nvidia::disassemble(compile_vertex(*program.code.shaders[ir::Stage::vertex], {}).code);
+}
+
+// The product has another use in one shader, and the same sum is there with its terms exchanged.
+TEST(Glsl, FusesAPositionWhateverElseIsComputed) {
+    for (const char* other : {"p", "vec2(p.y * u.y, p.y * u.y + p.x * u.x)"}) {
+        const std::string code = vertex_code(fmt::format(
+            "uniform vec4 u; in vec2 p; out vec2 v; void main() {{ v = {}; gl_Position.x = p.x * u.x + p.y * u.y; }}",
+            other));
+        EXPECT_TRUE(ir::contains(code, "FFMA R?, R?, c[0x0][0x4], R?")) << code;
+    }
+}
+
+// Were the loop unrolled, as it may be in another shader, its products would be constants, and rounded.
+TEST(Glsl, FusesNothingThatIsDeclaredInvariant) {
+    const std::string loop = R"(in vec2 p; out vec2 v; void main() {
+        v = p;
+        gl_Position = p.xyxy;
+        for (int i = 0; i < 100; ++i) gl_Position.x += float(i) * 0.1;
+    })";
+    EXPECT_TRUE(ir::contains(vertex_code(loop), "FFMA"));
+    EXPECT_FALSE(ir::contains(vertex_code("invariant gl_Position;" + loop), "FFMA"));
+}
+
+TEST(Glsl, FusesFtransformEvenIfItIsInvariant) {
+    const std::string shader = "out vec2 v; void main() { v = vec2(0); gl_Position = ftransform(); }";
+    EXPECT_EQ(vertex_code("invariant gl_Position;" + shader), vertex_code(shader));
 }
 
 }  // namespace

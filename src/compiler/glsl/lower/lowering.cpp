@@ -83,6 +83,8 @@ void Lowering::run() {
         frame_ = nullptr;
     }
     run_function(stage_.main);
+    // Such a position must be rounded as that of the fixed function, which declares nothing invariant.
+    if (calls_ftransform_) builder_.exact = false;
     if (module_.shader.stage != ir::Stage::geometry) store_outputs();
 }
 

@@ -197,6 +197,7 @@ private:
     Arena scratch_;
     uint64_t size_ = 0;
     uint32_t depth_ = 0;
+    bool calls_ftransform_ = false;
     Frame* frame_ = nullptr;
     std::vector<std::vector<const Place*>> bindings_;           // by unit and variable
     std::vector<std::pair<uint32_t, const Root*>> outputs_;     // with their symbols

@@ -292,6 +292,7 @@ Scalars Lowering::call(const Call& call) {
         if (!definition.signature || !ir::same_type(definition.signature->result, call.callee->result))
             throw Refusal{fmt::format("function `{}` is called but not defined", call.callee->name)};
     }
+    calls_ftransform_ |= call.callee->builtin && call.callee->name == "ftransform";
     // An argument may call the same function, so no parameter is bound until all are evaluated.
     const std::span<const Variable* const> parameters = definition.signature->parameters;
     const std::span<const Place*> arguments = scratch_.array<const Place*>(parameters.size());

@@ -5,9 +5,9 @@
 
 namespace tepui::nv50 {
 
-// peephole.cpp: makes one instruction of several. It leaves copies and dead code behind. If exact
-// arithmetic need only be `invariant`, it is fused too, by rules that see nothing but the expression.
-void combine(Program& program, bool invariant);
+// peephole.cpp: makes one instruction of several. It leaves copies and dead code behind. With `fuses_exact`,
+// exact arithmetic is fused too, by rules that see nothing but the expression.
+void combine(Program& program, bool fuses_exact);
 
 // predicate.cpp: turns selections into guards. It leaves dead code behind.
 void predicate_selections(Program& program);

@@ -33,9 +33,9 @@ bool is_float_move(const Instr& instr) {
 
 class Combiner {
 public:
-    Combiner(Program& program, bool invariant)
+    Combiner(Program& program, bool fuses_exact)
         : program_(program),
-          invariant_(invariant),
+          fuses_exact_(fuses_exact),
           definitions_(find_definitions(program)),
           uses_(machine::count_uses(program)),
           sums_(program.value_count()) {}
@@ -57,8 +57,7 @@ public:
 private:
     void visit(Instr& instr) {
         switch (op_of(instr)) {
-        case fadd:
-            return is_float_move(instr) ? absorb_move(instr) : is_exact(instr) ? fuse_invariantly(instr) : fuse(instr);
+        case fadd: return is_float_move(instr) ? absorb_move(instr) : is_exact(instr) ? fuse_exact(instr) : fuse(instr);
         case fmul: return scale(instr);
         case sel: return compare_and_select(instr);
         case psetp: return chain_comparison(instr);
@@ -128,10 +127,10 @@ private:
     }
 
     // Whatever else uses the product. Only in x - floor(x) and x - x must both terms see it rounded.
-    void fuse_invariantly(Instr& sum) {
+    void fuse_exact(Instr& sum) {
         for (const size_t side : {1, 0}) {
             const Operand &term = sum.operands[side], &other = sum.operands[1 - side];
-            if (!invariant_ || !term.is_value() || term.get(modifier::abs) + other.get(modifier::abs) != 0) continue;
+            if (!fuses_exact_ || !term.is_value() || term.get(modifier::abs) + other.get(modifier::abs) != 0) continue;
             const Instr &product = *definitions_[term.id],
                         *addend = other.is_value() ? definitions_[other.id] : nullptr;
             const bool is_related =
@@ -257,7 +256,7 @@ private:
     }
 
     Program& program_;
-    const bool invariant_;
+    const bool fuses_exact_;
     const Definitions definitions_;
     std::vector<uint32_t> uses_;
     std::vector<uint32_t> sums_;  // by product: how many of its uses could take it in
@@ -265,6 +264,6 @@ private:
 
 }  // namespace
 
-void combine(Program& program, bool invariant) { Combiner(program, invariant).run(); }
+void combine(Program& program, bool fuses_exact) { Combiner(program, fuses_exact).run(); }
 
 }  // namespace tepui::nv50

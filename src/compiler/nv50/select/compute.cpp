@@ -30,7 +30,7 @@ private:
 }  // namespace
 
 void select_compute(Compilation& out, const ir::Shader& shader, const ComputeKey& key) {
-    Selector s(out, ir::Stage::compute, prepare(shader, {}), key.sliced_images);
+    Selector s(out, ir::Stage::compute, prepare(shader, {}, key.resources), key.resources);
     out.workgroup_warps = (shader.workgroup_size[0] * shader.workgroup_size[1] * shader.workgroup_size[2] + 31) / 32;
     out.binary.shared_bytes = shader.shared_size;
     out.binary.barriers = s.usage.has_barrier;

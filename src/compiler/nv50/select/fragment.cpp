@@ -204,7 +204,7 @@ private:
 }  // namespace
 
 void select_fragment(Compilation& out, const ir::Shader& shader, const FragmentKey& key) {
-    Selector s(out, ir::Stage::fragment, prepare(shader, wanted_targets(key)), key.sliced_images);
+    Selector s(out, ir::Stage::fragment, prepare(shader, wanted_targets(key), key.resources), key.resources);
     FragmentIo(s, shader, key).run();
 }
 

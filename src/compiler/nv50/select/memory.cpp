@@ -1,9 +1,11 @@
 // Selects loads, stores and atomics. Words go in as few accesses as their alignment is known to allow. A constant bank
-// checks its own bounds; an access to global memory is guarded by a comparison with the buffer's size.
+// checks its own bounds, and prepare() has guarded local and shared memory. An access to global memory is guarded here,
+// by a comparison with the buffer's size.
 #include <bit>
 
 #include "compiler/ir/signature.h"
 #include "compiler/nv50/select/selector.h"
+#include "compiler/passes/gpu.h"
 
 namespace tepui::nv50 {
 namespace {
@@ -14,23 +16,8 @@ using I = ir::Op;
 constexpr uint32_t widest_access = 16, largest_displacement = 0x7000;
 
 // A power of two, up to widest_access, of which the value is a multiple.
-uint32_t known_alignment(const ir::Function& function, ir::Value value, int depth = 6) {
-    const ir::Instr& instr = function.definition(value);
-    if (instr.op == I::constant) return 1U << std::countr_zero(instr.immediate | widest_access);
-    if (depth == 0) return 1;
-    const std::span<const ir::Value> operands = function.operands(instr);
-    const auto of = [&](size_t i) { return known_alignment(function, operands[i], depth - 1); };
-    switch (instr.op) {
-    case I::iadd:
-    case I::isub:
-    case I::umin: return std::min(of(0), of(1));
-    case I::iand: return std::max(of(0), of(1));
-    case I::imul: return std::min(of(0) * of(1), widest_access);
-    case I::ishl:
-        return std::min(of(0) << std::min<uint64_t>(ir::constant_value(function, operands[1]).value_or(0) % 32, 4),
-                        widest_access);
-    default: return 1;
-    }
+uint32_t known_alignment(const ir::Function& function, ir::Value value) {
+    return 1U << std::min<unsigned>(passes::known_low_zeros(function, value), std::countr_zero(widest_access));
 }
 
 class MemorySelector {
@@ -146,18 +133,9 @@ private:
 
     void access_shared() {
         const Offset at = offset();
+        const Op op = is_load() ? lds : is_atomic() ? atoms : sts;
         for_each_piece(at, 4, [&](uint32_t first, uint32_t words) {
-            const uint64_t byte = uint64_t{at.displacement} + 4 * first;
-            if (at.base.is_constant() && byte + 4 * words > s_.out.binary.shared_bytes) {
-                for (uint32_t i = 0; i < words && instr_.result_count != 0; ++i)
-                    s_.define(instr_.result(first + i), constant(0));
-                return;
-            }
-            access(is_load()     ? lds
-                   : is_atomic() ? atoms
-                                 : sts,
-                   {at.base}, first, words, {})
-                .set(field::offset, static_cast<uint32_t>(byte));
+            access(op, {at.base}, first, words, {}).set(field::offset, at.displacement + 4 * first);
         });
     }
 

@@ -29,11 +29,12 @@ bool needs_lowering(const Instr& instr) {
 
 class Lookup {
 public:
-    Lookup(Builder& builder, const Instr& instr, std::span<const Value> operands)
+    Lookup(Builder& builder, const Instr& instr, std::span<const Value> operands, uint32_t unnormalized)
         : b_(builder),
           op_(instr.op),
           access_(TextureAccess::unpack(instr.immediate)),
-          from_(unpack_operands(op_, access_, operands)) {}
+          from_(unpack_operands(op_, access_, operands)),
+          in_texels_((unnormalized >> access_.entry & 1) != 0) {}
 
     Results lower() {
         if (access_.dimension == Dimension::cube) scale_direction();
@@ -69,8 +70,8 @@ private:
     Float squared_length(const Vector& gradient, Results size) const {
         Float sum(b_, 0.0F);
         for (uint32_t axis = 0; axis < access_.axes(); ++axis) {
-            const Int extent(b_, size[access_.dimension == Dimension::cube ? 0 : axis]);
-            const Float texels = real(gradient[axis]) * to_float(extent);
+            Float texels = real(gradient[axis]);
+            if (!in_texels_) texels = texels * to_float(Int(b_, size[access_.dimension == Dimension::cube ? 0 : axis]));
             sum = sum + texels * texels;
         }
         return sum;
@@ -80,20 +81,22 @@ private:
     Op op_;
     const TextureAccess access_;
     TextureOperands from_;
+    const bool in_texels_;
 };
 
 }  // namespace
 
-Function prepare(const Shader& shader, const passes::Slots& wanted) {
+Function prepare(const Shader& shader, const passes::Slots& wanted, const ResourceKey& resources) {
     const bool emits = shader.stage == Stage::geometry;
     Function function = emits ? passes::store_outputs_at_emit(shader, wanted) : Function{};
     function = passes::drop_outputs_and_guard_locals(emits ? function : shader.function, wanted);
     if (std::ranges::any_of(function.instrs, needs_lowering)) {
-        rewrite(function, [](Builder& builder, Rewriter& rewriter, const Instr& instr) {
-            if (needs_lowering(instr)) rewriter.replace(Lookup(builder, instr, rewriter.operands()).lower());
+        rewrite(function, [&](Builder& builder, Rewriter& rewriter, const Instr& instr) {
+            if (needs_lowering(instr))
+                rewriter.replace(Lookup(builder, instr, rewriter.operands(), resources.unnormalized_textures).lower());
         });
     }
-    if (shader.stage == Stage::compute) passes::fold_bounds(function, shader.workgroup_size);
+    if (shader.stage == Stage::compute) passes::guard_shared_memory(function, shader);
     passes::lower_for_gpu(function, native_ops);
     return function;
 }

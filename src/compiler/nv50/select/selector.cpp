@@ -7,13 +7,13 @@ namespace tepui::nv50 {
 
 using I = ir::Op;
 
-Selector::Selector(Compilation& compilation, ir::Stage of_stage, ir::Function prepared, uint16_t sliced)
+Selector::Selector(Compilation& compilation, ir::Stage of_stage, ir::Function prepared, const ResourceKey& bound)
     : out(compilation),
       b(compilation.program),
       stage(of_stage),
       function(std::move(prepared)),
       usage(passes::gather_usage(function)),
-      sliced_images(sliced),
+      resources(bound),
       divergence_(passes::analyze_divergence(function)),
       used_(function.values.size()),
       values_(function.values.size()) {

@@ -22,14 +22,14 @@ protected:
 class Selector {
 public:
     // `prepared` has been through prepare().
-    Selector(Compilation& compilation, ir::Stage of_stage, ir::Function prepared, uint16_t sliced);
+    Selector(Compilation& compilation, ir::Stage of_stage, ir::Function prepared, const ResourceKey& bound);
 
     Compilation& out;
     Builder b;
     const ir::Stage stage;
     const ir::Function function;
     const passes::Usage usage;
-    const uint16_t sliced_images;
+    const ResourceKey resources;
     // A word of the stage's own, which control flow carries along with the IR's values.
     std::optional<Operand> carried;
 

@@ -154,7 +154,7 @@ private:
         }
         if (access_.array) {
             address.push_back(s_[from_.layer]);
-        } else if (access_.dimension == Dimension::d2 && (s_.sliced_images >> access_.entry & 1) != 0) {
+        } else if (access_.dimension == Dimension::d2 && (s_.resources.sliced_images >> access_.entry & 1) != 0) {
             address.push_back(s_.table(offsetof(Table, image_slices) + size_t{4} * access_.entry));
             return isa::Dimension::d3;
         }

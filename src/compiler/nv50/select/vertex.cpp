@@ -2,6 +2,7 @@
 //
 // A geometry shader names vertices by handles. It looks those of its inputs up; that of its next output starts as zero,
 // comes anew from each OUT, and must be in R0 at the end.
+#include <algorithm>
 #include <bit>
 
 #include "compiler/nv50/header.h"
@@ -29,6 +30,11 @@ passes::Slots slots_of(const VertexKey& key, std::span<const ir::FeedbackWord> f
 passes::Slots optional_slots(const VertexKey& key) {
     passes::Slots slots(uint64_t{key.clip_distances} << slot::clip_distance);
     return slots.set(slot::point_size, key.point_size).set(slot::layer, key.layer);
+}
+
+bool declares_invariance(const ir::Shader& shader) {
+    return std::ranges::any_of(shader.function.instrs,
+                               [](const ir::Instr& instr) { return instr.op == I::store_output && instr.exact; });
 }
 
 class VertexIo final : public StageIo {
@@ -180,8 +186,8 @@ private:
 void select_vertex(Compilation& out, const ir::Shader& shader, const VertexKey& key,
                    std::span<const ir::FeedbackWord> feedback) {
     const passes::Slots needed = slots_of(key, feedback);
-    Selector s(out, shader.stage, prepare(shader, needed | optional_slots(key)), key.sliced_images);
-    out.is_before_rasterizer = true;
+    Selector s(out, shader.stage, prepare(shader, needed | optional_slots(key), key.resources), key.resources);
+    out.fuses_exact = !declares_invariance(shader);
     Header(out.binary).begin(shader);
     VertexIo(s, key, needed).run();
 }

@@ -49,7 +49,7 @@ void Context::emit_dispatch(const pipe::Program& bound, const pipe::Bindings& bi
                             const pipe::Dispatch& dispatch) {
     const Program& program = own(bound);
     const Variant& variant =
-        program.variant(device_, nv50::ComputeKey{sliced_images(program.info(ir::Stage::compute), bindings)});
+        program.variant(device_, nv50::ComputeKey{resource_key(program.info(ir::Stage::compute), bindings)});
     // The GPU fills in an indirect grid, so that launch cannot share its memory with the push buffer.
     const drm::MemoryRef patched =
         dispatch.indirect ? device_.allocator().allocate(sizeof(Launch), drm::Heap::commands) : nullptr;

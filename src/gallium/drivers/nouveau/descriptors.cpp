@@ -165,13 +165,17 @@ PoolEntry sampler_descriptor(const pipe::Sampler& sampler, const pipe::TextureVi
         .pack();
 }
 
-uint16_t sliced_images(const aux::StageInfo& info, const pipe::Bindings& bindings) {
-    uint16_t mask = 0;
+nv50::ResourceKey resource_key(const aux::StageInfo& info, const pipe::Bindings& bindings) {
+    nv50::ResourceKey key;
+    for (const unsigned i : SetBits(info.textures)) {
+        if (info.texture_shapes[i].shadow && !bindings.samplers[i].normalized) key.unnormalized_textures |= 1U << i;
+    }
     for (const unsigned i : SetBits(info.images)) {
         const pipe::Texture* texture = bindings.images[i].texture.get();
-        mask |= (texture && own(*texture).is_volume() && info.image_shapes[i].dimension == Dimension::d2) << i;
+        if (texture && own(*texture).is_volume() && info.image_shapes[i].dimension == Dimension::d2)
+            key.sliced_images |= 1U << i;
     }
-    return mask;
+    return key;
 }
 
 }  // namespace tepui::nouveau

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "compiler/nv50/nv50.h"
 #include "gallium/auxiliary/program_info.h"
 #include "gallium/drivers/nouveau/chip.h"
 #include "gallium/drm/context.h"
@@ -36,7 +37,6 @@ PoolEntry texture_header(drm::Context& context, const pipe::TextureView& view, a
                          uint64_t zeros);
 PoolEntry sampler_descriptor(const pipe::Sampler& sampler, const pipe::TextureView& view, aux::TextureShape shape);
 
-// A mask of the images that are one slice of a volume.
-uint16_t sliced_images(const aux::StageInfo& info, const pipe::Bindings& bindings);
+nv50::ResourceKey resource_key(const aux::StageInfo& info, const pipe::Bindings& bindings);
 
 }  // namespace tepui::nouveau

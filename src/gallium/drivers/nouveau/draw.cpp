@@ -24,24 +24,23 @@ nv::Topology topology_of(ir::Primitive primitive) {
 FragmentKey fragment_key(const Program& program, const pipe::DrawState& state, const pipe::Framebuffer& framebuffer) {
     const pipe::Blend& blend = state.blend;
     const bool multisampled = is_multisampled(state, framebuffer);
-    nv50::FragmentKey key{
-        .sliced_images = sliced_images(program.info(Stage::fragment), state.bindings[Stage::fragment]),
-        .targets = multisampled && blend.alpha_to_coverage,
-        .dual_source = is_dual_source(blend),
-        .multisample = multisampled,
-        .per_sample = multisampled && blend.sample_shading};
+    nv50::FragmentKey key{.resources = resource_key(program.info(Stage::fragment), state.bindings[Stage::fragment]),
+                          .targets = multisampled && blend.alpha_to_coverage,
+                          .dual_source = is_dual_source(blend),
+                          .multisample = multisampled,
+                          .per_sample = multisampled && blend.sample_shading};
     for (uint32_t i = 0; i < (key.dual_source ? 1 : ir::max_color_targets); ++i)
         key.targets |= (framebuffer.colors[i].texture && blend.targets[i].write_mask) << i;
     return {key};
 }
 
 VertexKey vertex_key(const Program& program, const pipe::DrawState& state, const pipe::Framebuffer& framebuffer) {
-    const auto sliced = [&](Stage stage) { return sliced_images(program.info(stage), state.bindings[stage]); };
+    const auto resources = [&](Stage stage) { return resource_key(program.info(stage), state.bindings[stage]); };
     const auto& writes = program.info(program.last_vertex_stage()).outputs;
-    VertexKey key{.last = {.sliced_images = sliced(program.last_vertex_stage()),
+    VertexKey key{.last = {.resources = resources(program.last_vertex_stage()),
                            .point_size = state.rasterizer.program_point_size && writes[ir::slot::point_size],
                            .layer = framebuffer.layers > 1 && writes[ir::slot::layer]},
-                  .sliced_vertex_images = sliced(Stage::vertex),
+                  .vertex_resources = resources(Stage::vertex),
                   .feedback = state.feedback.counter && !program.source().feedback.empty()};
     for (const unsigned i : SetBits(state.rasterizer.clip_distances))
         key.last.clip_distances |= writes[ir::slot::clip_distance + i] << i;

@@ -131,7 +131,7 @@ Variant Program::compile(const DrawKey& key, const nv50::Options& options) const
     if (has_geometry()) {
         stage_key.wanted = variant.shaders.back().slots_read;
         add(Stage::geometry, nv50::compile_vertex(*source_.shaders[Stage::geometry], stage_key, feedback, options));
-        stage_key = {.sliced_images = key.vertex.sliced_vertex_images, .last = false};
+        stage_key = {.resources = key.vertex.vertex_resources, .last = false};
         feedback = {};
     }
     stage_key.wanted = variant.shaders.back().slots_read;

@@ -11,13 +11,13 @@ namespace tepui::nouveau {
 struct FragmentKey {
     nv50::FragmentKey compiler;
     // A shader cannot write stencil. For one that does, variant i + 1 discards unless bit i of its value is set.
-    uint16_t stencil_pass = 0;
+    uint32_t stencil_pass = 0;
 };
 
 struct VertexKey {
-    nv50::VertexKey last;               // of the last stage; `wanted` follows from the fragment shader
-    uint16_t sliced_vertex_images = 0;  // before a geometry shader
-    uint16_t feedback = false;
+    nv50::VertexKey last;                // of the last stage; `wanted` follows from the fragment shader
+    nv50::ResourceKey vertex_resources;  // before a geometry shader
+    uint32_t feedback = false;
     std::array<pipe::VertexFormat, ir::max_attributes> formats{};  // of those that are fetched as words
 };
 
