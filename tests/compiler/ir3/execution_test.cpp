@@ -114,7 +114,7 @@ const Reached reached[] = {
     ROW("ldc.offset1.1", "block[a & 31u].y", input_word((a & 31) * 4 + 1)),
     ROW("sel.b32", "u[a & 1023u]", uniform_word(a & 1023)),
     ROW("ldp.u32", "reversed(a, b & 15u)", a + 15 - (b & 15)),
-    ROW("brao", "a < b && b > 9u ? atomicAdd(results[i], 4u) + results[i] : 1u", a<b && b> 9 ? 4 : 1),
+    ROW("brao", "a < b && b > 9u ? atomicAdd(results[i], 4u) + results[i] : 1u", a < b && b > 9 ? 4 : 1),
     ROW("atomic.cmpxchg", "atomicCompSwap(own[i], a, b) ^ own[i]", a ^ b),
     ROW("br !p0", "own[a]", a < 64 ? input_word(2 * a) : 0),
     ROW("atomic.b.cmpxchg", "atomicCompSwap(results[i], 0u, b) + results[i]", b),
