@@ -61,6 +61,36 @@ class Command(unittest.TestCase):
         self.assertIn("    GL_KHR_debug\n", printed)
 
 
+class Captures(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.path = Path(folder.name, "a.capture")
+        done = run(BUILD / "tools/tepui", "run", "--sim", "renoir", "--", BUILD / "tests/api/api_test",
+                   "--gtest_filter=DesktopShaders.KeepTheSign*", TEPUI_CAPTURE=str(cls.path), TEPUI_CACHE_DIR="off")
+        assert done.returncode == 0, done.stdout
+
+    def test_a_draw_has_packets_fields_shaders_and_descriptors(self):
+        printed = tepui("decode", self.path, "--draw", "0").stdout
+        for part in ["DRAW_INDEX_AUTO index_count=4", "CB_COLOR_INFO[0]: format=d8_8_8_8", "exp mrt0",
+                     "BUFFER_DESCRIPTOR in s["]:
+            self.assertIn(part, printed)
+
+    def test_two_draws_differ_in_their_registers(self):
+        self.assertIn("\nCB_COLOR_BASE[0]\n  - base=", tepui("decode", self.path, self.path, "--draw", "0,1").stdout)
+        self.assertNotIn("CB_COLOR", tepui("decode", self.path, self.path, "--draw", "1,1").stdout)
+
+    def test_damage_is_named(self):
+        whole = self.path.read_bytes()
+        damaged = self.path.with_name("damaged")
+        for content in b"", whole[:-9], b"\xff" + whole[1:], whole[:60] + b"\xff" * 8 + whole[68:]:
+            damaged.write_bytes(content)
+            done = tepui("decode", damaged, "--list")
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(str(damaged), done.stderr)
+
+
 class Docs(unittest.TestCase):
     maxDiff = None
 
