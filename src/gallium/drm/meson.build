@@ -9,6 +9,7 @@ drm_dep = declare_dependency(
     'mapping.cpp',
     'memory.cpp',
     'node.cpp',
+    'program.cpp',
     'queries.cpp',
     'timeline.cpp',
   ]))

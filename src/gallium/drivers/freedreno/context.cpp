@@ -93,7 +93,7 @@ void Context::emit_dispatch(const pipe::Program& linked, const pipe::Bindings& b
         load_constants(out, Stage::compute, binary.constants.first, binary.constants.workgroup_count, dispatch.groups);
     }
 
-    const auto [width, height, depth] = program.ir().shaders[Stage::compute]->workgroup_size;
+    const auto [width, height, depth] = program.source().shaders[Stage::compute]->workgroup_size;
     out.set(SpCsNdrange0{3, width - 1, height - 1, depth - 1}, SpCsNdrange1{x * width}, SpCsNdrange2{},
             SpCsNdrange3{y * height}, SpCsNdrange4{}, SpCsNdrange5{z * depth}, SpCsNdrange6{}, SpCsKernelGroupX{1},
             SpCsKernelGroupY{1}, SpCsKernelGroupZ{1});

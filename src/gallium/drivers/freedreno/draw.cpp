@@ -45,7 +45,7 @@ constexpr EnumArray<ir::Primitive, Primitive> primitives{
      Primitive::triangles_adjacency, Primitive::triangle_strip_adjacency}};
 
 bool makes_polygons(const Program& program, ir::Primitive primitive) {
-    if (program.has(Stage::geometry)) primitive = program.ir().shaders[Stage::geometry]->output_primitive;
+    if (program.has(Stage::geometry)) primitive = program.source().shaders[Stage::geometry]->output_primitive;
     return (primitive >= ir::Primitive::triangles && primitive <= ir::Primitive::triangle_fan) ||
            primitive >= ir::Primitive::triangles_adjacency;
 }
@@ -117,13 +117,13 @@ bool Context::choose_pipeline(const pipe::DrawState& state, Dirty dirty) {
     }
     if (dirty.any(Dirty::program | Dirty::rasterizer | Dirty::blend)) {
         const bool multisample = is_multisampled(rasterizer, targets);
-        key.fragment = {.color_targets = static_cast<uint8_t>(needed_colors(state, targets) & program.written_colors()),
+        key.fragment = {.color_targets = static_cast<uint8_t>(needed_colors(state, targets) & program.color_targets()),
                         .dual_source = blends_two_sources(state.blend, targets),
                         .multisample = multisample,
                         .per_sample = multisample && state.blend.sample_shading};
-        key.clip_distances = rasterizer.clip_distances & program.written_clip_distances();
-        key.point_size = rasterizer.program_point_size && program.outputs(ir::slot::point_size);
-        key.layer = targets.layers > 1 && program.outputs(ir::slot::layer);
+        key.clip_distances = rasterizer.clip_distances & program.clip_distances();
+        key.point_size = rasterizer.program_point_size && program.writes(ir::slot::point_size);
+        key.layer = targets.layers > 1 && program.writes(ir::slot::layer);
         key.point_coordinate_flipped = rasterizer.point_coord_y_down && fragment.reads(ir::SystemValue::point_t);
     }
     if (!dirty.any(Dirty::program) && std::memcmp(&key, &key_, sizeof key) == 0) return false;
@@ -179,7 +179,7 @@ void Context::update_fixed_function(Groups& groups, const pipe::DrawState& state
     update(Group::blend, Dirty::blend, [&](Writer& out) { emit_blend(out, state, targets); });
     update(Group::fragment_outputs, Dirty::program | Dirty::depth_stencil | Dirty::blend, [&](Writer& out) {
         emit_fragment_outputs(out, state, targets, pipeline_->binaries[Stage::fragment]->fragment,
-                              own(*state.program).ir().shaders[Stage::fragment]->early_fragment_tests,
+                              own(*state.program).source().shaders[Stage::fragment]->early_fragment_tests,
                               is_counting(QueryType::samples_passed));
     });
 }
@@ -196,7 +196,7 @@ void Context::update_feedback(const pipe::DrawState& state) {
     const pipe::Feedback& feedback = state.feedback;
     if (!feedback.counter || pipeline_->feedback_state.empty()) return;
 
-    const ir::Program& program = own(*state.program).ir();
+    const ir::Program& program = own(*state.program).source();
     const drm::FeedbackPosition& position = drm::own(*feedback.counter).feedback;
     if (!position.offsets) start_feedback(device_.allocator(), feedback, program);
     const uint64_t offsets = batch().use(position.offsets, Use::write);
@@ -324,7 +324,7 @@ void Context::emit_unfilled(pipe::DrawState state, const pipe::Draw& draw) {
 void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
     const Program& program = own(*state.program);
     const bool is_native =
-        state.rasterizer.fill_front == state.rasterizer.fill_back && !program.outputs(ir::slot::edge_flag);
+        state.rasterizer.fill_front == state.rasterizer.fill_back && !program.writes(ir::slot::edge_flag);
     if (is_native || !makes_polygons(program, draw.primitive)) return emit_one_mode(state, dirty, draw);
     emit_unfilled(state, draw);
 }

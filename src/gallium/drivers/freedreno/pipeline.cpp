@@ -144,7 +144,7 @@ void emit_varyings(Writer& out, const ir3::FragmentInfo& fragment, const ir3::Ve
         use(i);
         if (fragment.flat[i / 32] >> i % 32 & 1) set_mode(interpolation, i, InterpMode::flat);
     }
-    for (const ir::FeedbackWord& word : program.ir().feedback)
+    for (const ir::FeedbackWord& word : program.source().feedback)
         if (last.locations[word.slot] != no_location) use(last.locations[word.slot]);
     if (fragment.point_coordinate != no_location) {
         set_mode(replacement, fragment.point_coordinate, ReplaceMode::s);
@@ -220,7 +220,7 @@ void emit_graphics(Writer& out, const Pipeline& pipeline, const Program& program
     out.set(
         SpVsCntl0{.fullregfootprint = vertex.full_registers, .branchstack = vertex.branch_stack, .mergedregs = true});
     emit_vertex_inputs(out, pipeline, primitive_id != no_location);
-    if (geometry) emit_geometry(out, *geometry, *program.ir().shaders[Stage::geometry], pipeline.vertex_words);
+    if (geometry) emit_geometry(out, *geometry, *program.source().shaders[Stage::geometry], pipeline.vertex_words);
     emit_outputs(out, geometry ? geometry_outputs : vertex_outputs, last, key, is_used(vertex.inputs.primitive_id));
     emit_varyings(out, fragment.fragment, last, program, key, primitive_id);
     emit_fragment(out, fragment, key);
@@ -311,9 +311,9 @@ void build_pipeline(Pipeline& pipeline, Device& device, const Program& program, 
     }
     pipeline.state = {pipeline.memory->address + code_size, static_cast<uint32_t>(out.position() - state)};
 
-    if (!key.binning && !program.ir().feedback.empty()) {
+    if (!key.binning && !program.source().feedback.empty()) {
         const Stage last = program.has(Stage::geometry) ? Stage::geometry : Stage::vertex;
-        pipeline.feedback_state = make_feedback_state(program.ir(), pipeline.binaries[last]->outputs);
+        pipeline.feedback_state = make_feedback_state(program.source(), pipeline.binaries[last]->outputs);
     }
 }
 

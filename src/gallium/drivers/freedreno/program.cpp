@@ -41,17 +41,6 @@ ir::Shader emulate(ir::Shader shader, const Clamps& clamps, const Doubles& doubl
 
 }  // namespace
 
-Program::Program(ir::Program linked) : ir_(std::move(linked)), digest_(aux::digest_of(ir_)) {
-    // Without a fragment shader, depth and stencil are still tested.
-    if (has(Stage::vertex) && !has(Stage::fragment)) ir_.shaders[Stage::fragment] = {.stage = Stage::fragment};
-    for (const Stage stage : all<Stage>)
-        if (has(stage)) infos_[stage] = aux::gather_stage_info(*ir_.shaders[stage]);
-    for (uint32_t i = 0; i < 4 * ir::max_color_targets; ++i)
-        written_colors_ |= info(Stage::fragment).outputs[ir::target::color + i] << i / 4;
-    for (uint32_t i = 0; i < ir::max_clip_distances; ++i)
-        written_clip_distances_ |= outputs(ir::slot::clip_distance + i) << i;
-}
-
 template <class Key, class Compile>
 const Code& Program::find_code(const Device& device, const Key& key, Compile compile) const {
     return codes_.find(bytes_of(key), [&] {
@@ -72,11 +61,12 @@ const Code& Program::vertex_code(const Device& device, const PipelineKey& key, c
         own_key.compiler.first_uav = fragment->uavs.size();
     }
     return find_code(device, own_key, [&](const ir3::Options& options) -> Code {
-        const ir::Shader vertex = emulate(*ir_.shaders[Stage::vertex], key.vertex_clamps, key.doubles);
-        const auto feedback = std::span(ir_.feedback).first(own_key.captures ? ir_.feedback.size() : 0);
+        const ir::Shader vertex = emulate(*source_.shaders[Stage::vertex], key.vertex_clamps, key.doubles);
+        const auto feedback = std::span(source_.feedback).first(own_key.captures ? source_.feedback.size() : 0);
         if (!has(Stage::geometry)) return {ir3::compile_vertex(vertex, own_key.compiler, feedback, options)};
-        ir3::GeometryBinaries both = ir3::compile_geometry(
-            vertex, emulate(*ir_.shaders[Stage::geometry], key.geometry_clamps), own_key.compiler, feedback, options);
+        ir3::GeometryBinaries both =
+            ir3::compile_geometry(vertex, emulate(*source_.shaders[Stage::geometry], key.geometry_clamps),
+                                  own_key.compiler, feedback, options);
         return {std::move(both.vertex), std::move(both.geometry), both.vertex_words};
     });
 }
@@ -84,9 +74,9 @@ const Code& Program::vertex_code(const Device& device, const PipelineKey& key, c
 const Code& Program::last_code(const Device& device, const PipelineKey& key) const {
     return find_code(device, LastCodeKey{key.fragment_clamps, key.fragment}, [&](const ir3::Options& options) -> Code {
         if (has(Stage::compute))
-            return {ir3::compile_compute(emulate(*ir_.shaders[Stage::compute], key.fragment_clamps), options)};
-        return {
-            ir3::compile_fragment(emulate(*ir_.shaders[Stage::fragment], key.fragment_clamps), key.fragment, options)};
+            return {ir3::compile_compute(emulate(*source_.shaders[Stage::compute], key.fragment_clamps), options)};
+        return {ir3::compile_fragment(emulate(*source_.shaders[Stage::fragment], key.fragment_clamps), key.fragment,
+                                      options)};
     });
 }
 
@@ -94,11 +84,11 @@ const std::shared_ptr<Program>& Program::with_edge_flags(pipe::FillMode mode) co
     return outlines_.find(bytes_of(mode), [&] {
         auto made = std::make_unique<std::shared_ptr<Program>>();
         // A program that leaves no room for the emulation shows all edges.
-        if (mode == pipe::FillMode::fill || has(Stage::geometry) || !outputs(ir::slot::edge_flag) ||
+        if (mode == pipe::FillMode::fill || has(Stage::geometry) || !writes(ir::slot::edge_flag) ||
             info(Stage::vertex).outputs.count() > max_geometry_inputs ||
             info(Stage::fragment).inputs.count() > max_geometry_inputs)
             return made;
-        ir::Program marked = ir_;
+        ir::Program marked = source_;
         aux::hide_unflagged(marked, mode == pipe::FillMode::point);
         *made = std::make_shared<Program>(std::move(marked));
         return made;

@@ -1,12 +1,12 @@
 // A linked program, and the machine code and packets that it has for each state.
 #pragma once
 
-#include "gallium/auxiliary/program_info.h"
 #include "gallium/auxiliary/variant_cache.h"
 #include "gallium/drivers/freedreno/clamp.h"
 #include "gallium/drivers/freedreno/code.h"
 #include "gallium/drivers/freedreno/device.h"
 #include "gallium/drivers/freedreno/stages.h"
+#include "gallium/drm/program.h"
 
 namespace tepui::freedreno {
 
@@ -39,19 +39,9 @@ struct Pipeline {
 };
 
 // Safe to use from any thread.
-class Program final : public pipe::Program {
+class Program final : public drm::Program {
 public:
-    explicit Program(ir::Program linked);
-
-    const ir::Program& ir() const { return ir_; }
-    const aux::StageInfo& info(Stage stage) const { return infos_[stage]; }
-    bool has(Stage stage) const { return ir_.shaders[stage].has_value(); }
-    // Of the last stage before the rasteriser.
-    bool outputs(uint32_t slot) const {
-        return info(has(Stage::geometry) ? Stage::geometry : Stage::vertex).outputs[slot];
-    }
-    uint8_t written_colors() const { return written_colors_; }
-    uint8_t written_clip_distances() const { return written_clip_distances_; }
+    using drm::Program::Program;
 
     // What stands in for it where triangles are drawn in this mode, and have edge flags. Else null.
     const std::shared_ptr<Program>& with_edge_flags(pipe::FillMode mode) const;
@@ -64,10 +54,6 @@ private:
     template <class Key, class Compile>
     const Code& find_code(const Device& device, const Key& key, Compile compile) const;
 
-    ir::Program ir_;
-    ir::PerStage<aux::StageInfo> infos_;
-    uint8_t written_colors_ = 0, written_clip_distances_ = 0;
-    Digest digest_;
     mutable aux::VariantCache<std::shared_ptr<Program>> outlines_;
     mutable aux::VariantCache<Code> codes_;
     mutable aux::VariantCache<Pipeline> pipelines_;

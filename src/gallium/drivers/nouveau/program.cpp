@@ -82,13 +82,9 @@ void deserialize(BlobReader& reader, Variant& variant) {
     }
 }
 
-Program::Program(ir::Program source) : source_(std::move(source)), digest_(aux::digest_of(source_)) {
+Program::Program(ir::Program source) : drm::Program(std::move(source)) {
     const std::optional<ir::Shader>& vertex = source_.shaders[Stage::vertex];
-    if (vertex && !source_.shaders[Stage::fragment])
-        source_.shaders[Stage::fragment] = ir::Shader{.stage = Stage::fragment};
-    for (const Stage stage : all<Stage>)
-        if (source_.shaders[stage]) info_[stage] = aux::gather_stage_info(*source_.shaders[stage]);
-    if (!info_[Stage::vertex].outputs[ir::slot::edge_flag]) return;
+    if (!info(Stage::vertex).outputs[ir::slot::edge_flag]) return;
     for (const ir::Instr& instr : vertex->function.instrs) {
         if (instr.op != Op::store_output || instr.immediate != ir::slot::edge_flag) continue;
         const ir::Instr& value = vertex->function.definition(vertex->function.operands(instr)[0]);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "compiler/nv50/nv50.h"
-#include "gallium/auxiliary/program_info.h"
 #include "gallium/auxiliary/variant_cache.h"
 #include "gallium/drivers/nouveau/device.h"
+#include "gallium/drm/program.h"
 
 namespace tepui::nouveau {
 
@@ -41,15 +41,12 @@ struct Variant {
 };
 
 // Safe to use from any thread.
-class Program final : public pipe::Program {
+class Program final : public drm::Program {
 public:
     explicit Program(ir::Program source);
 
-    const ir::Program& source() const { return source_; }
-    const aux::StageInfo& info(ir::Stage stage) const { return info_[stage]; }
-    bool has_geometry() const { return source_.shaders[ir::Stage::geometry].has_value(); }
-    ir::Stage last_vertex_stage() const { return has_geometry() ? ir::Stage::geometry : ir::Stage::vertex; }
-    bool writes_stencil() const { return info_[ir::Stage::fragment].outputs[ir::target::stencil]; }
+    bool has_geometry() const { return has(ir::Stage::geometry); }
+    bool writes_stencil() const { return info(ir::Stage::fragment).outputs[ir::target::stencil]; }
     // The attribute that the vertex shader hands on as its edge flag.
     std::optional<uint32_t> edge_flags() const { return edge_flags_; }
 
@@ -62,9 +59,6 @@ private:
     Variant compile(const DrawKey& key, const nv50::Options& options) const;
     Variant compile(const nv50::ComputeKey& key, const nv50::Options& options) const;
 
-    ir::Program source_;
-    Digest digest_;
-    ir::PerStage<aux::StageInfo> info_;
     std::optional<uint32_t> edge_flags_;
     mutable aux::VariantCache<Variant> variants_;
 };

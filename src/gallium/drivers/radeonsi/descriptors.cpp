@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
 
+#include "gallium/auxiliary/descriptor_values.h"
 #include "gallium/auxiliary/vertex_format.h"
 #include "gallium/drivers/radeonsi/surface.h"
 #include "util/arithmetic.h"
@@ -89,51 +89,27 @@ TextureClamp to_hw(pipe::Wrap mode) {
     return clamps[static_cast<size_t>(mode)];
 }
 
-// With eight bits of fraction. NaN becomes `low`.
-int32_t fixed_lod(float lod, float low, float high) {
-    return static_cast<int32_t>((lod > low ? std::min(lod, high) : low) * 256);
-}
-
-uint32_t clamp_to_channel(Channel channel, uint32_t value) {
-    const auto clamp_float = [&](float low) {
-        return std::bit_cast<uint32_t>(std::fmin(std::fmax(std::bit_cast<float>(value), low), 1.0F));
-    };
-    const auto largest = static_cast<int32_t>(low_bits(channel.bits - 1));
-    switch (channel.kind) {
-    case ChannelKind::unorm: return clamp_float(0);
-    case ChannelKind::snorm: return clamp_float(-1);
-    case ChannelKind::uint: return std::min(value, low_bits(channel.bits));
-    case ChannelKind::sint: return std::clamp(static_cast<int32_t>(value), -largest - 1, largest);
-    default: return value;
-    }
-}
-
 // The hardware puts the border in a texel's place as it is: before the selects, and without clamping.
 pipe::Color border_texel(const pipe::Color& color, Format format) {
     const FormatInfo& info = format_info(format);
-    if (!info.is_color()) return {clamp_to_channel(info.depth ? info.depth : info.stencil, color[0])};
+    if (!info.is_color()) return {aux::clamp_to_channel(info.depth ? info.depth : info.stencil, color[0])};
     pipe::Color texel{};
     for (size_t c = 0; c < 4; ++c) {
         const auto element = static_cast<size_t>(texel_format(format).selects[c]) - static_cast<size_t>(Select::x);
-        if (info.channels[c]) texel[element] = clamp_to_channel(info.channels[c], color[c]);
+        if (info.channels[c]) texel[element] = aux::clamp_to_channel(info.channels[c], color[c]);
     }
     return texel;
 }
 
 }  // namespace
 
-uint32_t clamped_size(const pipe::BufferRange& range) {
-    const size_t size = range.buffer ? range.buffer->size() : 0;
-    return range.offset < size ? std::min(range.size, size - range.offset) : 0;
-}
-
 Descriptor4 buffer_descriptor(drm::Context& context, const pipe::BufferRange& range, drm::Use use) {
-    const uint32_t size = clamped_size(range);
+    const uint32_t size = aux::clamped_size(range);
     return raw_descriptor(size ? context.use(*range.buffer, use) + range.offset : 0, size);
 }
 
 Descriptor4 texel_buffer_descriptor(drm::Context& context, const pipe::TextureView& view, drm::Use use) {
-    const uint32_t size = clamped_size(view.texels), stride = format_info(view.format).bytes;
+    const uint32_t size = aux::clamped_size(view.texels), stride = format_info(view.format).bytes;
     if (size == 0 || stride == 0) return {};
     TexelFormat format = texel_format(view.format);
     format.selects = swizzled(format.selects, view.swizzle);
@@ -209,10 +185,10 @@ Descriptor4 sampler_descriptor(const pipe::Sampler& sampler, const pipe::Texture
         .trunc_coord = nearest && !shape.shadow && !shape.gathered,
         .disable_cube_wrap = !sampler.seamless_cube,
         .compat_mode = true,
-        .min_lod = static_cast<uint32_t>(fixed_lod(sampler.min_lod, 0, 15)),
-        .max_lod = static_cast<uint32_t>(fixed_lod(sampler.max_lod, 0, 15)),
+        .min_lod = static_cast<uint32_t>(aux::fixed_lod(sampler.min_lod, 0, 15)),
+        .max_lod = static_cast<uint32_t>(aux::fixed_lod(sampler.max_lod, 0, 15)),
         .perf_mip = anisotropy ? anisotropy + 6 : 0,
-        .lod_bias = fixed_lod(sampler.lod_bias, -16, 16),
+        .lod_bias = aux::fixed_lod(sampler.lod_bias, -16, 16),
         .xy_mag_filter = filter(sampler.mag_filter),
         .xy_min_filter = filter(sampler.min_filter),
         .mip_filter = static_cast<MipFilter>(sampler.mip_filter),

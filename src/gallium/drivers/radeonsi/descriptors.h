@@ -24,9 +24,6 @@ constexpr Descriptor4 raw_descriptor(uint64_t address, uint32_t size) {
         .pack();
 }
 
-// The bytes of a range that lie within its buffer.
-uint32_t clamped_size(const pipe::BufferRange& range);
-
 Descriptor4 buffer_descriptor(drm::Context& context, const pipe::BufferRange& range, drm::Use use);
 Descriptor4 texel_buffer_descriptor(drm::Context& context, const pipe::TextureView& view, drm::Use use);
 Descriptor4 vertex_descriptor(drm::Context& context, const pipe::VertexAttribute& attribute);

@@ -22,17 +22,6 @@ void deserialize(BlobReader& reader, Variant<Interface>& variant) {
     for (Shader& shader : variant.shaders) deserialize(reader, shader);
 }
 
-Program::Program(ir::Program source) : source_(std::move(source)), digest_(aux::digest_of(source_)) {
-    // The hardware always runs a fragment shader.
-    if (source_.shaders[Stage::vertex] && !source_.shaders[Stage::fragment])
-        source_.shaders[Stage::fragment] = ir::Shader{.stage = Stage::fragment};
-    for (const Stage stage : all<Stage>)
-        if (source_.shaders[stage]) info_[stage] = aux::gather_stage_info(*source_.shaders[stage]);
-    for (uint32_t i = 0; i < ir::max_clip_distances; ++i) clip_distances_ |= writes(ir::slot::clip_distance + i) << i;
-    for (uint32_t word = 0; word < 4 * ir::max_color_targets; ++word)
-        color_targets_ |= info_[Stage::fragment].outputs[ir::target::color + word] << word / 4;
-}
-
 // The stages' keys differ in size, so they cannot meet on disk.
 template <class Interface, class Key, class Compile>
 const Variant<Interface>& Program::find(drm::Device& device, aux::VariantCache<Variant<Interface>>& cache,

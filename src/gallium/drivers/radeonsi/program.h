@@ -1,10 +1,10 @@
 // A linked program, and its machine code for each state that it is drawn with.
 #pragma once
 
-#include "gallium/auxiliary/program_info.h"
 #include "gallium/auxiliary/variant_cache.h"
 #include "gallium/drivers/radeonsi/shader.h"
 #include "gallium/drm/device.h"
+#include "gallium/drm/program.h"
 
 namespace tepui::radeonsi {
 
@@ -33,20 +33,11 @@ using FragmentVariant = Variant<FragmentInterface>;
 using ComputeVariant = Variant<std::byte>;  // which has no interface
 
 // Safe to use from any thread.
-class Program final : public pipe::Program {
+class Program final : public drm::Program {
 public:
-    explicit Program(ir::Program source);
+    using drm::Program::Program;
 
-    const ir::Program& source() const { return source_; }
-    const aux::StageInfo& info(ir::Stage stage) const { return info_[stage]; }
     const ir::Shader* geometry() const;
-    // What the last stage before the rasteriser writes.
-    bool writes(uint32_t slot) const {
-        return info_[geometry() ? ir::Stage::geometry : ir::Stage::vertex].outputs[slot];
-    }
-    // Masks of what is written.
-    uint8_t clip_distances() const { return clip_distances_; }
-    uint8_t color_targets() const { return color_targets_; }
 
     const VertexVariant& variant(drm::Device& device, const VertexKey& key) const;
     const FragmentVariant& variant(drm::Device& device, const aco::FragmentKey& key) const;
@@ -59,10 +50,6 @@ private:
     VertexVariant compile(const VertexKey& key) const;
     FragmentVariant compile(const aco::FragmentKey& key) const;
 
-    ir::Program source_;
-    Digest digest_;
-    ir::PerStage<aux::StageInfo> info_;
-    uint8_t clip_distances_ = 0, color_targets_ = 0;
     mutable aux::VariantCache<VertexVariant> vertex_variants_;
     mutable aux::VariantCache<FragmentVariant> fragment_variants_;
     mutable aux::VariantCache<ComputeVariant> compute_variants_;

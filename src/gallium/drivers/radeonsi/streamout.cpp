@@ -1,6 +1,6 @@
 #include "gallium/drivers/radeonsi/streamout.h"
 
-#include "gallium/drivers/radeonsi/descriptors.h"
+#include "gallium/auxiliary/descriptor_values.h"
 #include "util/arithmetic.h"
 
 namespace tepui::radeonsi {
@@ -24,7 +24,7 @@ void Streamout::start(drm::Device& device, drm::Batch& batch, const pipe::Feedba
         buffers_ |= 1U << i;
         position.word = i;
         position.stride = strides[i];
-        stream_.set(VgtStrmoutBufferSize{clamped_size(feedback.buffers[i]) / 4}, i);
+        stream_.set(VgtStrmoutBufferSize{aux::clamped_size(feedback.buffers[i]) / 4}, i);
         stream_.set(VgtStrmoutVtxStride{strides[i] / 4}, i);
         stream_.emit(StrmoutBufferUpdate{.offset_source = OffsetSource::memory,
                                          .in_bytes = true,
