@@ -136,7 +136,8 @@ Status make_current(EGLDisplay display, EGLSurface draw, EGLSurface read, EGLCon
     return bind(binding);
 }
 
-Status release_thread() { return current ? bind({}) : Status(); }
+// libglvnd calls this even while the thread's context is one of GLX's, which has no display.
+Status release_thread() { return current && current->display() ? bind({}) : Status(); }
 
 Status query_context(EGLDisplay display, EGLContext handle, EGLint name, EGLint* value) {
     const auto context = TRY(find_object<Context>(display, handle));
@@ -195,9 +196,12 @@ Status check_sharing(const gl::ContextDesc& desc, const Context& share) {
 }
 
 Status bind(const Binding& next) {
-    if (current && current->desc.flush_on_release)
-        gl::flush(*current->gl);  // which may take long, so not under the lock
-    Binding previous;             // outlives the lock, as it may hold the last references
+    // These may take long, so not under the lock. GL resolves only what it drew since it was given the surface, and
+    // the swap may come later.
+    if (current && current->desc.flush_on_release) gl::flush(*current->gl);
+    if (current && current->draw && current->draw->is_window && current->draw->config.samples > 1)
+        gl::end_frame(*current->gl, true);
+    Binding previous;  // outlives the lock, as it may hold the last references
     std::unique_lock lock(binding_mutex);
     TRY(check_available(next));
     gl::make_current(next.context ? next.context->gl.get() : nullptr, next.draw, next.read);

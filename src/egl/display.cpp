@@ -15,19 +15,21 @@ namespace {
 struct Platform {
     EGLenum token;
     std::string_view name;  // as EGL_PLATFORM has it
-    // Both null on a platform without windows.
+    // Null on a platform without windows.
     Result<std::unique_ptr<wsi::Connection>> (*connect)(void* native_display, int screen);
-    const char* server_variable;  // is set where there is a server
+    const char* server_variable;  // the default display tries the platform if this is set
     EGLint screen_attribute = EGL_NONE;
 };
 
+// In the order that the default display tries. It has a connection of its own, through which an X window can be reached
+// and a Wayland one cannot.
 constexpr Platform platforms[] = {
-#ifdef TEPUI_WAYLAND
-    {EGL_PLATFORM_WAYLAND_KHR, "wayland", wsi::connect_wayland, "WAYLAND_DISPLAY"},
-#endif
 #ifdef TEPUI_X11
     {EGL_PLATFORM_X11_KHR, "x11", wsi::connect_xlib, "DISPLAY", EGL_PLATFORM_X11_SCREEN_KHR},
-    {EGL_PLATFORM_XCB_EXT, "xcb", wsi::connect_xcb, "DISPLAY", EGL_PLATFORM_XCB_SCREEN_EXT},
+    {EGL_PLATFORM_XCB_EXT, "xcb", wsi::connect_xcb, nullptr, EGL_PLATFORM_XCB_SCREEN_EXT},
+#endif
+#ifdef TEPUI_WAYLAND
+    {EGL_PLATFORM_WAYLAND_KHR, "wayland", wsi::connect_wayland, "WAYLAND_DISPLAY"},
 #endif
     {EGL_PLATFORM_SURFACELESS_MESA, "surfaceless"},
     {EGL_PLATFORM_DEVICE_EXT, "device"},
@@ -94,7 +96,7 @@ Result<std::unique_ptr<wsi::Connection>> connect(const Display& display) {
     if (display.platform)
         return display.platform->connect ? display.platform->connect(display.native, display.native_screen) : nullptr;
     for (const Platform& platform : platforms)
-        if (platform.connect && secure_getenv(platform.server_variable))
+        if (platform.server_variable && secure_getenv(platform.server_variable))
             if (auto connection = platform.connect(nullptr, -1)) return connection;
     return nullptr;
 }

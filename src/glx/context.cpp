@@ -7,17 +7,17 @@
 namespace tepui::glx {
 namespace {
 
-// A GLXContext is the address of one. It may outlive its screen, but then is in no table.
+// A GLXContext is the address of one. It may outlive its display, but then is in no table.
 struct Context final : egl::Context {
     using egl::Context::Context;
 
     std::shared_ptr<const Screen> screen;
     const Config* fbconfig = nullptr;
+    std::shared_ptr<const Screen> bound_on;  // of the display that made it current, which may be another
 };
 using ContextRef = std::shared_ptr<Context>;
 
 constinit std::mutex mutex;
-constinit thread_local Display* display_of_current = nullptr;
 
 std::vector<ContextRef>& contexts() {
     static auto* const all = new std::vector<ContextRef>;
@@ -26,10 +26,15 @@ std::vector<ContextRef>& contexts() {
 
 GLXContext handle_of(egl::Context* context) { return reinterpret_cast<GLXContext>(context); }
 
+// Null also if the thread's context is one of EGL's, which have a display of that kind.
+Context* current() {
+    egl::Context* const context = egl::current_context();
+    return context && !context->display() ? static_cast<Context*>(context) : nullptr;
+}
+
 // One that is destroyed while current lives until it is released.
 Outcome<ContextRef> find_context(GLXContext handle) {
-    if (handle && display_of_current && handle == handle_of(egl::current_context()))
-        return std::static_pointer_cast<Context>(egl::current_context()->self);
+    if (handle && handle == handle_of(current())) return std::static_pointer_cast<Context>(current()->self);
     const std::lock_guard lock(mutex);
     for (const ContextRef& context : contexts())
         if (handle_of(context.get()) == handle) return context;
@@ -94,6 +99,7 @@ Outcome<GLXContext> create_with_attributes(Display* display, GLXFBConfig handle,
     for (const auto& [name, value] : pairs_of(list)) TRY(wishes.set(name, value));
     wishes.attributes.push_back(EGL_NONE);
     const Config* config = handle ? &TRY(find_config(handle)) : nullptr;
+    if (config) config = &TRY(find_config(display, *config));
     const std::shared_ptr<const Screen> screen =
         config ? config->screen->shared_from_this() : find_screen(display, wishes.screen);
     if (!screen) return error(Code::bad_value, "there is neither a config nor a screen");
@@ -130,14 +136,17 @@ Status destroy_context(Display* /*display*/, GLXContext handle) {
 Outcome<Bool> make_context_current(Display* display, GLXDrawable draw, GLXDrawable read, GLXContext handle) {
     if (!draw != !read || (draw && !handle)) return error(Code::bad_match, "a context takes two drawables or none");
     egl::Binding binding;
+    std::shared_ptr<const Screen> screen;
     if (handle) {
         const ContextRef context = TRY(find_context(handle));
         binding.context = context;
+        screen = find_screen(display, context->screen->number);
+        if (!screen) return error(Code::bad_match, "the display does not have the context's screen");
         if (draw) binding.draw = TRY(find_surface(display, draw, context->fbconfig));
         if (read) binding.read = TRY(find_surface(display, read, context->fbconfig));
     }
     if (const egl::Status bound = egl::bind(binding); !bound) return Error{Code::bad_access, bound.error().message};
-    display_of_current = handle ? display : nullptr;
+    if (handle) current()->bound_on = screen;
     return True;
 }
 
@@ -170,24 +179,27 @@ Outcome<int> query_context(Display* /*display*/, GLXContext handle, int name, in
 }
 
 Status wait_gl() {
-    if (display_of_current) egl::current_context()->finish();
+    if (current()) current()->finish();
     return {};
 }
 
 Status wait_x() {
-    if (display_of_current) XSync(display_of_current, False);
+    if (Display* const display = current_display()) XSync(display, False);
     egl::wait_for_window_system();
     return {};
 }
 
 }  // namespace
 
-Display* current_display() { return display_of_current; }
+Display* current_display() {
+    const Screen* const screen = current() ? current()->bound_on.get() : nullptr;
+    return screen && !screen->closed ? screen->display : nullptr;
+}
 
-int current_screen() { return display_of_current ? static_cast<Context*>(egl::current_context())->screen->number : -1; }
+int current_screen() { return current() ? current()->screen->number : -1; }
 
 void destroy_contexts(Display* display) {
-    if (display_of_current == display) static_cast<void>(make_current(display, None, nullptr));
+    if (current_display() == display) static_cast<void>(make_current(display, None, nullptr));
     remove_if([&](const ContextRef& each) { return each->screen->display == display; });
 }
 

@@ -16,12 +16,13 @@ struct Drawable {
     GLXDrawable id;
     Kind kind;
     XID native;
-    const Config& config;
+    const Config& config;  // of that display
     std::shared_ptr<egl::Surface> surface;
     std::atomic<unsigned long> event_mask = 0;
 };
 using DrawableRef = std::shared_ptr<Drawable>;
 
+// Never held across a request, which waits for any thread that is in XLockDisplay and may be calling us.
 constinit std::mutex mutex;
 
 std::vector<DrawableRef>& drawables() {
@@ -43,12 +44,24 @@ void remove_if(const auto& doomed) {
     std::vector<DrawableRef> removed;
     std::unique_lock lock(mutex);
     std::ranges::copy_if(drawables(), std::back_inserter(removed), doomed);
-    std::erase_if(drawables(), [&](const DrawableRef& each) { return std::ranges::count(removed, each) != 0; });
+    std::erase_if(drawables(), doomed);
     lock.unlock();
     for (const DrawableRef& each : removed) {
         each->surface->retire();
         if (each->kind != Kind::plain_window) XFreePixmap(each->display, each->id);
     }
+}
+
+// Nobody tells us when a plain window is destroyed.
+void remove_dead_windows(Display* display) {
+    std::unique_lock lock(mutex);
+    std::vector<DrawableRef> dead = drawables();
+    lock.unlock();
+    std::erase_if(dead, [&](const DrawableRef& each) {
+        return each->display != display || each->kind != Kind::plain_window ||
+               wsi::query_drawable(XGetXCBConnection(display), each->id);
+    });
+    remove_if([&](const DrawableRef& each) { return std::ranges::count(dead, each) != 0; });
 }
 
 Outcome<std::unique_ptr<wsi::Window>> open_native(const Config& config, Kind kind, XID native, Format format) {
@@ -64,7 +77,8 @@ Outcome<std::unique_ptr<wsi::Window>> open_native(const Config& config, Kind kin
                      : error(Code::bad_window, "{:#x} is not a window", native);
 }
 
-Outcome<DrawableRef> add(Display* display, const Config& config, Kind kind, XID native, egl::SurfaceDesc desc = {}) {
+Outcome<DrawableRef> add(Display* display, const Config& given, Kind kind, XID native, egl::SurfaceDesc desc = {}) {
+    const Config& config = TRY(find_config(display, given));
     desc.type = kind == Kind::pbuffer ? EGL_PBUFFER_BIT : kind == Kind::pixmap ? EGL_PIXMAP_BIT : EGL_WINDOW_BIT;
     desc.double_buffered = config.double_buffered && kind != Kind::pixmap;
     desc.exclusive = false;
@@ -78,6 +92,8 @@ Outcome<DrawableRef> add(Display* display, const Config& config, Kind kind, XID 
                                : XCreatePixmap(display, RootWindow(display, config.screen->number), 1, 1, 1);
     DrawableRef drawable(new Drawable{display, id, kind, native, config, std::move(surface)});
     const std::lock_guard lock(mutex);
+    for (const DrawableRef& each : drawables())
+        if (each->display == display && each->id == id) return each;  // another thread met the window first
     return drawables().emplace_back(std::move(drawable));
 }
 
@@ -92,16 +108,10 @@ DrawableRef on_window(Display* display, Window window) {
 Outcome<DrawableRef> find(Display* display, GLXDrawable id, const Config* preferred = nullptr) {
     if (DrawableRef known = lookup(display, id)) return known;
     if (DrawableRef known = on_window(display, id)) return known;
-    xcb_connection_t* const connection = XGetXCBConnection(display);
-    const std::optional<uint32_t> visual = wsi::query_visual(connection, id);
+    const std::optional<uint32_t> visual = wsi::query_visual(XGetXCBConnection(display), id);
     if (!visual) return error(Code::bad_drawable, "{:#x} is not a drawable", id);
-    // Nobody tells us when a plain window is destroyed.
-    remove_if([&](const DrawableRef& each) {
-        return each->display == display && each->kind == Kind::plain_window &&
-               !wsi::query_drawable(connection, each->id);
-    });
-    if (preferred && preferred->visual == *visual && preferred->screen->display == display)
-        return add(display, *preferred, Kind::plain_window, id);
+    remove_dead_windows(display);
+    if (preferred && preferred->visual == *visual) return add(display, *preferred, Kind::plain_window, id);
     for (int number = 0; const auto screen = find_screen(display, number); ++number)
         if (const Config* config = screen->config_of(*visual)) return add(display, *config, Kind::plain_window, id);
     return error(Code::bad_match, "the window's visual does not support GL");
@@ -235,8 +245,8 @@ Outcome<std::shared_ptr<egl::Surface>> find_texture_surface(Display* display, GL
 
 Status bind_tex_image(Display* display, GLXDrawable id, int /*buffer*/, const int* /*attributes*/) {
     const auto surface = TRY(find_texture_surface(display, id));
+    if (!current_display()) return {};
     const egl::Context* context = egl::current_context();
-    if (!context) return {};
     surface->release_from_texture();
     surface->reload(*context->gl);
     const egl::Status bound = surface->bind_to_texture(*context->gl);
@@ -255,8 +265,7 @@ Outcome<std::shared_ptr<egl::Surface>> find_surface(Display* display, GLXDrawabl
 }
 
 void destroy_drawables(Display* display) {
-    remove_if(
-        [&](const DrawableRef& each) { return each->display == display || each->config.screen->display == display; });
+    remove_if([&](const DrawableRef& each) { return each->display == display; });
 }
 
 EntryPoints drawable_entry_points() {

@@ -7,6 +7,7 @@
 namespace tepui::glx {
 namespace {
 
+// Never held across a request, which waits for any thread that is in XLockDisplay and may be calling us.
 constinit std::mutex mutex;
 
 std::vector<std::shared_ptr<Screen>>& screens() {
@@ -18,17 +19,26 @@ int close_display(Display* display, XExtCodes* /*codes*/) {
     destroy_drawables(display);
     destroy_contexts(display);
     const std::lock_guard lock(mutex);
-    std::erase_if(screens(), [&](const auto& screen) { return screen->display == display; });
+    for (const std::shared_ptr<Screen>& screen : screens())
+        if (screen->display == display) screen->closed = true;
+    std::erase_if(screens(), [](const auto& screen) { return screen->closed.load(); });
     return 0;
+}
+
+// With the lock held.
+std::shared_ptr<Screen> lookup_screen(Display* display, int number) {
+    for (const std::shared_ptr<Screen>& screen : screens())
+        if (screen->display == display && screen->number == number) return screen;
+    return nullptr;
 }
 
 }  // namespace
 
 std::shared_ptr<Screen> find_screen(Display* display, int number) {
     if (!display || number < 0 || number >= ScreenCount(display)) return nullptr;
-    const std::lock_guard lock(mutex);
-    for (const std::shared_ptr<Screen>& screen : screens())
-        if (screen->display == display && screen->number == number) return screen;
+    std::unique_lock lock(mutex);
+    if (auto known = lookup_screen(display, number)) return known;
+    lock.unlock();
 
     auto connection = wsi::connect_xlib(display, number);
     auto opened = connection ? egl::open_screen(nullptr, connection.take()) : connection.error();
@@ -40,6 +50,8 @@ std::shared_ptr<Screen> find_screen(Display* display, int number) {
     screen->renderer = screen->egl->device->name();
     list_configs(*screen);
     on_close(display, close_display);
+    lock.lock();
+    if (auto known = lookup_screen(display, number)) return known;
     return screens().emplace_back(std::move(screen));
 }
 
@@ -60,6 +72,13 @@ Outcome<const Config&> find_config(Display* display, const XVisualInfo* visual) 
     const auto screen = visual ? find_screen(display, visual->screen) : nullptr;
     if (const Config* config = screen ? screen->config_of(visual->visualid) : nullptr) return *config;
     return error(Code::bad_value, "the visual does not support GL");
+}
+
+Outcome<const Config&> find_config(Display* display, const Config& config) {
+    if (const auto screen = find_screen(display, config.screen->number))
+        for (const Config& each : screen->configs)
+            if (each.id == config.id && each.visual == config.visual) return each;
+    return error(Code::bad_match, "config {} belongs to another server", config.id);
 }
 
 std::vector<std::pair<int, int>> pairs_of(const int* list) {

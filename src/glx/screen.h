@@ -23,10 +23,11 @@ struct Config {
     GLXFBConfig handle() const { return reinterpret_cast<GLXFBConfig>(const_cast<Config*>(this)); }
 };
 
-// It lives until its display is closed.
+// It lives until its display is closed, and then while a context that was made or bound on it is current.
 struct Screen : std::enable_shared_from_this<Screen> {
     Display* display;
     int number;
+    std::atomic<bool> closed = false;
     std::shared_ptr<egl::Screen> egl;
     std::string renderer;
     std::vector<Config> configs;
@@ -41,6 +42,9 @@ std::shared_ptr<Screen> find_screen(Display* display, int number);
 const Config* lookup_config(GLXFBConfig handle);
 Outcome<const Config&> find_config(GLXFBConfig handle);
 Outcome<const Config&> find_config(Display* display, const XVisualInfo* visual);
+// The same config on `display`, which may be another connection to its server. Whatever keeps a display finds it here
+// or through find_screen(), as only then do we hear that it closes.
+Outcome<const Config&> find_config(Display* display, const Config& config);
 
 void list_configs(Screen& screen);
 // For when a display closes.

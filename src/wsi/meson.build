@@ -10,7 +10,7 @@ if has_wayland
 endif
 
 x11_deps = []
-has_x11 = true
+has_x11 = dependency('glx', required: get_option('x11')).found()
 foreach name : ['x11', 'x11-xcb', 'xcb', 'xcb-shm']
   x11_deps += dependency(name, required: get_option('x11'))
   has_x11 = has_x11 and x11_deps[-1].found()

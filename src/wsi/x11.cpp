@@ -84,7 +84,7 @@ public:
 
     Extent extent() const override {
         const auto info = query_drawable(connection_, drawable_);
-        return info ? info->extent : image_->extent();
+        return info ? clamped(info->extent) : image_->extent();
     }
 
     std::shared_ptr<pipe::Texture> acquire() override {
@@ -96,7 +96,7 @@ public:
     }
 
     uint32_t age() override {
-        acquire();
+        if (in_flight_) acquire();  // a frame that has begun keeps its size
         return has_frame_;
     }
 

@@ -1,5 +1,9 @@
 // GLX, and EGL on X11. It runs under an X server of its own.
+#include <sys/socket.h>
+
 #include <algorithm>
+#include <future>
+#include <thread>
 #include <utility>
 
 #include "fixture.h"
@@ -43,11 +47,35 @@ protected:
         return drawable;
     }
 
+    GLXFBConfig any_config() {
+        int count = 0;
+        GLXFBConfig* configs = glXGetFBConfigs(server, 0, &count);
+        GLXFBConfig first = configs[0];
+        XFree(configs);
+        return first;
+    }
+
+    // Makes a context current on the window.
+    static EGLSurface start_egl(EGLDisplay egl, Window window) {
+        EXPECT_TRUE(eglInitialize(egl, nullptr, nullptr));
+        EGLConfig config = choose_config(egl);
+        EGLSurface surface = eglCreateWindowSurface(egl, config, window, nullptr);
+        eglBindAPI(EGL_OPENGL_API);
+        EXPECT_TRUE(eglMakeCurrent(egl, surface, surface, eglCreateContext(egl, config, nullptr, nullptr)));
+        return surface;
+    }
+
+    static void stop_egl(EGLDisplay egl) {
+        eglMakeCurrent(egl, nullptr, nullptr, nullptr);
+        eglTerminate(egl);
+    }
+
     Window open_window(Visual* visual) {
         XSetWindowAttributes attributes{.colormap = XCreateColormap(server, root(), visual, AllocNone)};
         const Window window = XCreateWindow(server, root(), 0, 0, size, size, 0, 24, InputOutput, visual,
                                             CWColormap | CWBorderPixel | CWBackPixel, &attributes);
         XMapWindow(server, window);
+        XSync(server, False);
         return window;
     }
 
@@ -139,6 +167,82 @@ TEST_F(X11, MistakesAreXErrors) {
     EXPECT_EQ(take_error(), first_error + 2);  // GLXBadDrawable
 }
 
+TEST_F(X11, SamplesAreResolvedForALaterSwap) {
+    const Window window = start_glx({GLX_DOUBLEBUFFER, GLX_SAMPLES, 4});
+    paint();
+    glXMakeCurrent(server, None, nullptr);
+    glXSwapBuffers(server, window);
+    EXPECT_EQ(shown(window, 0, size - 1), x_red);
+}
+
+TEST_F(X11, EglDoesNotReleaseAContextOfGlx) {
+    const Window window = start_glx({});
+    eglBindAPI(EGL_OPENGL_API);  // or libEGL does not know the thread
+    eglReleaseThread();
+    paint();
+    glXWaitGL();
+    EXPECT_EQ(shown(window, 0, 0), x_green);
+}
+
+TEST_F(X11, AConnectionThatBorrowedAConfigTakesItsDrawablesAlong) {
+    Display* other = XOpenDisplay(nullptr);
+    const int attributes[] = {GLX_PBUFFER_WIDTH, size, GLX_PBUFFER_HEIGHT, size, None};
+    GLXContext context = glXCreateNewContext(server, any_config(), GLX_RGBA_TYPE, nullptr, True);
+    ASSERT_TRUE(glXMakeCurrent(other, glXCreatePbuffer(other, any_config(), attributes), context));
+    XCloseDisplay(other);
+    std::thread([&] {
+        EXPECT_TRUE(glXMakeCurrent(server, glXCreatePbuffer(server, any_config(), attributes), context));
+        glXMakeCurrent(server, None, nullptr);
+    }).join();
+}
+
+TEST_F(X11, AContextOutlivesADisplayThatAnotherThreadCloses) {
+    start_glx({});
+    std::thread(XCloseDisplay, std::exchange(server, XOpenDisplay(nullptr))).join();
+    glXWaitX();
+    paint();
+    EXPECT_EQ(read_pixel(0, 0), red);
+}
+
+TEST_F(X11, AThreadThatWaitsForADisplayHoldsUpNoOther) {
+    Display* locked = XOpenDisplay(nullptr);
+    glXQueryExtensionsString(locked, 0);  // libGLX makes its own requests now
+    XLockDisplay(locked);
+    std::thread waiter([&] {
+        int count = 0;
+        XFree(glXGetFBConfigs(locked, 0, &count));
+    });
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    auto other = std::async(std::launch::async, [&] { return any_config(); });
+    EXPECT_EQ(other.wait_for(std::chrono::seconds(10)), std::future_status::ready);
+    XUnlockDisplay(locked);
+    waiter.join();
+    XCloseDisplay(locked);
+}
+
+TEST_F(X11, AskingForItsAgeDoesNotLoseAFrame) {
+    EGLDisplay egl = eglGetDisplay(server);
+    const Window window = open_window(DefaultVisual(server, 0));
+    EGLSurface surface = start_egl(egl, window);
+    paint();
+    XResizeWindow(server, window, 2 * size, 2 * size);
+    EGLint age = -1;
+    eglQuerySurface(egl, surface, EGL_BUFFER_AGE_EXT, &age);
+    eglSwapBuffers(egl, surface);
+    EXPECT_EQ(age, 0);
+    EXPECT_EQ(shown(window, 0, 0), x_green);
+    stop_egl(egl);
+}
+
+TEST_F(X11, TheDefaultDisplayPrefersXToWayland) {
+    setenv("WAYLAND_DISPLAY", "none", 1);
+    setenv("WAYLAND_SOCKET", std::to_string(socket(AF_UNIX, SOCK_STREAM, 0)).c_str(), 1);
+    EGLDisplay egl = eglGetDisplay(EGL_DEFAULT_DISPLAY);
+    EXPECT_NE(start_egl(egl, open_window(DefaultVisual(server, 0))), EGL_NO_SURFACE);
+    EXPECT_TRUE(getenv("WAYLAND_SOCKET"));  // libwayland removes it when it connects
+    stop_egl(egl);
+}
+
 TEST_F(X11, EglShowsFramesToo) {
     EGLDisplay egl = eglGetPlatformDisplay(EGL_PLATFORM_X11_KHR, server, nullptr);
     ASSERT_TRUE(eglInitialize(egl, nullptr, nullptr));
@@ -159,8 +263,7 @@ TEST_F(X11, EglShowsFramesToo) {
     }
     XDestroyWindow(server, window);
     EXPECT_EGL_ERROR(EGL_BAD_NATIVE_WINDOW, eglSwapBuffers(egl, surface));
-    eglMakeCurrent(egl, nullptr, nullptr, nullptr);
-    eglTerminate(egl);
+    stop_egl(egl);
 }
 
 }  // namespace
