@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import struct
 import subprocess
 import sys
 import tempfile
@@ -89,6 +90,25 @@ class Captures(unittest.TestCase):
             done = tepui("decode", damaged, "--list")
             self.assertEqual(done.returncode, 1)
             self.assertIn(str(damaged), done.stderr)
+
+    def test_a_small_file_takes_little_memory(self):
+        def record(kind, size, block_type, block):
+            frame = struct.pack("<IBI", 0xfd2fb528, 0xa0, size)
+            frame += (size << 3 | block_type << 1 | 1).to_bytes(3, "little") + block
+            return struct.pack("<II", kind, len(frame)) + frame
+
+        def decode(chip, dwords):
+            count = 16384  # chunks of zeros, which make a buffer of 1 GiB
+            submission = struct.pack(f"<IIQQIQQ{count}I", 0, 1, 0, dwords, 1, 0, count << 16, *range(count))
+            vast = self.path.with_name("vast")
+            vast.write_bytes(b"\1\0\0\0tepui-capt\n\0" + record(1, len(chip), 0, chip) +
+                             record(2, 1 << 16, 1, b"\0") * count + record(3, len(submission), 0, submission))
+            return run("prlimit", f"--data={256 << 20}", BUILD / "tools/tepui", "decode", vast, "--list")
+
+        for chip in b"renoir", b"a630", b"gm107":
+            done = decode(chip, 1 << 24)
+            self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("over 64 MiB of commands", decode(b"renoir", 1 << 28).stderr)
 
 
 class Docs(unittest.TestCase):

@@ -11,7 +11,8 @@ namespace {
 
 using Body = std::span<const uint32_t>;
 
-constexpr unsigned most_buffers = 1024;  // of one submission: a chain may be a ring
+// Of one submission: a chain may be a ring.
+constexpr uint64_t most_buffers = 1024, most_dwords = 1 << 24;
 
 struct Stage {
     const char* name;
@@ -34,15 +35,18 @@ public:
     void decode(const Submission& submission, Listing& listing) override {
         submission_ = &submission;
         listing_ = &listing;
-        buffers_ = 0;
+        buffers_ = dwords_ = 0;
         state_.clear();  // another process may run in between
         for (const CommandRange& range : submission.commands) print_buffer(range, 0);
     }
 
 private:
     void print_buffer(CommandRange range, unsigned depth) {
-        for (std::optional next = range; next; next = print_packets(*next, depth))
-            if (++buffers_ > most_buffers || depth > 1) return listing_->print(depth, "too many command buffers");
+        for (std::optional next = range; next; next = print_packets(*next, depth)) {
+            dwords_ += next->dwords;
+            if (++buffers_ > most_buffers || dwords_ > most_dwords || depth > 1)
+                return listing_->print(depth, "too many command buffers");
+        }
     }
 
     // Returns the buffer that this one chains to.
@@ -131,7 +135,7 @@ private:
 
     const Submission* submission_ = nullptr;
     Listing* listing_ = nullptr;
-    unsigned buffers_ = 0;
+    uint64_t buffers_ = 0, dwords_ = 0;
     RegisterState state_;
 };
 

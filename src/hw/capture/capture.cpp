@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -28,6 +29,8 @@ struct RecordHeader {
 enum RecordType : uint32_t { chip_record = 1, chunk_record = 2, submission_record = 3 };
 
 constexpr uint64_t chunk_size = 64 << 10, max_record_size = 64 << 20;
+// A small file can describe vast buffers. No GPU takes a longer run of commands than the first of these.
+constexpr uint64_t max_read_dwords = 1 << 21, max_command_dwords = 1 << 24;
 
 template <class T>
 std::span<const std::byte> bytes_of(const T& value) {
@@ -93,9 +96,9 @@ std::vector<uint32_t> Submission::read(uint64_t address, uint64_t dwords) const 
     if (after == buffers.begin() || address - after[-1].address >= after[-1].size) return {};
     const Buffer& buffer = after[-1];
     uint64_t offset = address - buffer.address;
-    std::vector<uint32_t> words(std::min(dwords, (buffer.size - offset) / 4));
+    std::vector<uint32_t> words(std::min({dwords, (buffer.size - offset) / 4, max_read_dwords}));
     for (auto rest = std::as_writable_bytes(std::span(words)); !rest.empty();) {
-        const auto part = std::span(*buffer.chunks[offset / chunk_size]).subspan(offset % chunk_size);
+        const auto part = chunk(buffer.chunks[offset / chunk_size]).subspan(offset % chunk_size);
         const size_t size = std::min(part.size(), rest.size());
         std::memcpy(rest.data(), part.data(), size);
         rest = rest.subspan(size);
@@ -103,6 +106,32 @@ std::vector<uint32_t> Submission::read(uint64_t address, uint64_t dwords) const 
     }
     return words;
 }
+
+// They stay packed, so that a long capture takes no more memory than its file.
+class CaptureReader::Chunks {
+public:
+    void add(Record record) { packed_.push_back({std::move(record.packed), record.payload.size()}); }
+    bool has(uint32_t number, uint64_t size) const { return number < packed_.size() && packed_[number].size == size; }
+
+    std::span<const std::byte> unpack(uint32_t number) {
+        auto& [held, bytes] = recent_[number % recent_.size()];
+        if (held == number) return bytes;
+        const auto& [frame, size] = packed_[number];
+        bytes.resize(size);
+        ZSTD_decompress(bytes.data(), size, frame.data(), frame.size());  // which worked when it was read
+        held = number;
+        return bytes;
+    }
+
+private:
+    struct Packed {
+        std::vector<std::byte> frame;
+        size_t size;
+    };
+
+    std::vector<Packed> packed_;
+    std::array<std::pair<std::optional<uint32_t>, std::vector<std::byte>>, 256> recent_;
+};
 
 void CaptureReader::Close::operator()(std::FILE* file) const { std::fclose(file); }
 
@@ -113,6 +142,7 @@ Failure CaptureReader::damaged(std::string_view cause) const {
 Result<CaptureReader> CaptureReader::open(const std::string& path) {
     CaptureReader reader;
     reader.path_ = path;
+    reader.chunks_ = std::make_shared<Chunks>();
     reader.file_.reset(std::fopen(path.c_str(), "rbe"));
     if (!reader.file_) return Failure{fmt::format("cannot read {}: {}", path, std::strerror(errno))};
     FileHeader header{};
@@ -140,10 +170,10 @@ Result<std::optional<CaptureReader::Record>> CaptureReader::read_record() {
 
     const unsigned long long size = ZSTD_getFrameContentSize(packed.data(), packed.size());
     if (size > max_record_size) return damaged("a record is damaged, or over 64 MiB");
-    Record record{header.type, std::vector<std::byte>(size)};
-    const size_t result = ZSTD_decompress(record.payload.data(), size, packed.data(), packed.size());
+    std::vector<std::byte> payload(size);
+    const size_t result = ZSTD_decompress(payload.data(), size, packed.data(), packed.size());
     if (ZSTD_isError(result)) return damaged(ZSTD_getErrorName(result));
-    return record;
+    return Record{header.type, std::move(packed), std::move(payload)};
 }
 
 Result<Submission> CaptureReader::parse_submission(std::span<const std::byte> payload) const {
@@ -151,15 +181,20 @@ Result<Submission> CaptureReader::parse_submission(std::span<const std::byte> pa
     Submission submission;
     submission.engine = fields.read<uint32_t>();
     submission.commands = fields.read_vector<CommandRange>();
+    for (uint64_t left = max_command_dwords; const CommandRange& range : submission.commands) {
+        if (range.dwords > left) return damaged("a submission has over 64 MiB of commands");
+        left -= range.dwords;
+    }
+    submission.chunk = [chunks = chunks_](uint32_t number) { return chunks->unpack(number); };
     submission.buffers.resize(fields.read_count(2 * sizeof(uint64_t)));
     for (Submission::Buffer& buffer : submission.buffers) {
         buffer.address = fields.read<uint64_t>();
         buffer.size = fields.read<uint64_t>();
         for (uint64_t offset = 0; offset < buffer.size && fields.ok(); offset += chunk_size) {
             const auto number = fields.read<uint32_t>();
-            if (number >= chunks_.size() || chunks_[number]->size() != std::min(chunk_size, buffer.size - offset))
+            if (!chunks_->has(number, std::min(chunk_size, buffer.size - offset)))
                 return damaged("a buffer's contents are missing");
-            buffer.chunks.push_back(chunks_[number]);
+            buffer.chunks.push_back(number);
         }
     }
     if (!fields.ok() || !fields.at_end() ||
@@ -173,7 +208,7 @@ Result<std::optional<Submission>> CaptureReader::next() {
         if (record->type == submission_record) return TRY(parse_submission(record->payload));
         if (record->type != chunk_record) return damaged(fmt::format("a record has unknown type {}", record->type));
         if (record->payload.size() > chunk_size) return damaged("a chunk is over 64 KiB");
-        chunks_.push_back(std::make_shared<const std::vector<std::byte>>(std::move(record->payload)));
+        chunks_->add(std::move(*record));
     }
     return std::optional<Submission>();
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -47,14 +48,16 @@ class Submission {
 public:
     struct Buffer {
         uint64_t address, size;
-        std::vector<std::shared_ptr<const std::vector<std::byte>>> chunks;
+        std::vector<uint32_t> chunks;
     };
 
     uint32_t engine = 0;  // as the vendor numbers its rings
     std::vector<CommandRange> commands;
     std::vector<Buffer> buffers;  // sorted by address
+    // The bytes last until the next call.
+    std::function<std::span<const std::byte>(uint32_t number)> chunk;
 
-    // Fewer where the buffer ends, and none if no buffer has the address.
+    // Fewer where the buffer ends or beyond 8 MiB, and none if no buffer has the address.
     std::vector<uint32_t> read(uint64_t address, uint64_t dwords) const;
 };
 
@@ -68,8 +71,9 @@ public:
 private:
     struct Record {
         uint32_t type;
-        std::vector<std::byte> payload;
+        std::vector<std::byte> packed, payload;
     };
+    class Chunks;
     struct Close {
         void operator()(std::FILE* file) const;
     };
@@ -81,7 +85,7 @@ private:
     std::string path_, chip_;
     std::unique_ptr<std::FILE, Close> file_;
     uint64_t record_offset_ = 0;
-    std::vector<std::shared_ptr<const std::vector<std::byte>>> chunks_;
+    std::shared_ptr<Chunks> chunks_;
 };
 
 }  // namespace tepui::hw

@@ -15,7 +15,7 @@ namespace {
 
 using namespace classes;
 
-constexpr uint32_t longest_shader = 1 << 20, macro_budget = 1 << 20;
+constexpr uint32_t longest_shader = 1 << 20, macro_budget = 1 << 20, submission_budget = 8 * macro_budget;
 constexpr const char* stage_names[] = {"", "vertex", "tessellation control", "tessellation", "geometry", "pixel"};
 
 struct BrokenMacro {
@@ -29,14 +29,17 @@ public:
         submission_ = &submission;
         listing_ = &listing;
         uploaded_.clear();
+        const uint64_t deadline = macros_.executed() + submission_budget;
         PushReader reader;
         for (const CommandRange& range : submission.commands) {
             const std::vector<uint32_t> words = submission.read(range.address, range.dwords);
             if (words.size() < range.dwords)
                 say(fmt::format("the capture lacks part of the commands at {:#x}", range.address));
-            for (const uint32_t word : words)
+            for (const uint32_t word : words) {
+                if (macros_.executed() > deadline) return say("the submission's macros run too long");
                 if (!reader.read(word, [&](uint32_t method, uint32_t value) { receive(method, value); }))
                     say(fmt::format("{:#010x} is no header of a method", word));
+            }
         }
         flush();
     }

@@ -38,7 +38,7 @@ void MacroEngine::start(uint32_t macro, uint32_t parameter) {
     if (!starts_[macro]) fail(fmt::format("macro {} has not been loaded", macro));
     running_ = true;
     next_ = *starts_[macro];
-    executed_ = 0;
+    deadline_ = executed_ + budget_;
     after_slot_.reset();
     method_.reset();
     registers_ = {0, parameter};
@@ -55,7 +55,7 @@ void MacroEngine::run() {
     while (running_) {
         if (next_ >= code_.size() || !code_[next_])
             fail(fmt::format("the macro reaches {:#x}, where no code has been loaded", next_));
-        if (++executed_ > budget_) fail(fmt::format("the macro has run {} instructions and not ended", budget_), true);
+        if (++executed_ > deadline_) fail(fmt::format("the macro has run {} instructions and not ended", budget_), true);
         const auto instruction = MacroInstruction::unpack(*code_[next_]);
         if (takes_parameter(instruction) && !parameter_) return;
 

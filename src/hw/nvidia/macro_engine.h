@@ -31,6 +31,8 @@ public:
     void start(uint32_t macro, uint32_t parameter);
     void resume(uint32_t parameter);
     bool is_waiting() const { return running_; }
+    // By all macros so far.
+    uint64_t executed() const { return executed_; }
 
 private:
     void run();
@@ -46,7 +48,8 @@ private:
     std::array<std::optional<uint32_t>, CallMacro::reg_count> starts_;
 
     bool running_ = false, carry_ = false;
-    uint32_t next_ = 0, executed_ = 0;
+    uint32_t next_ = 0;
+    uint64_t executed_ = 0, deadline_ = 0;
     // In a delay slot, what follows it: an address, or the end.
     static constexpr uint32_t end = UINT32_MAX;
     std::optional<uint32_t> after_slot_;

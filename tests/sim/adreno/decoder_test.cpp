@@ -15,7 +15,8 @@ struct Lines : hw::Listing {
         const auto bytes = std::as_bytes(std::span(words));
         const hw::Submission submission{
             .commands = {{base + 4 * called.size(), stream.size()}},
-            .buffers = {{base, bytes.size(), {std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end())}}}};
+            .buffers = {{base, bytes.size(), {0}}},
+            .chunk = [&](uint32_t) { return bytes; }};
         make_decoder()->decode(submission, *this);
     }
 

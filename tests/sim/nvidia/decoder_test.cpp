@@ -12,11 +12,13 @@ protected:
     // All that has been pushed.
     void decode() {
         hw::Submission submission{.commands = {{commands, pushed()}}};
+        std::vector<std::span<const std::byte>> chunks;
         for (const uint64_t address : {commands, code, data, pools}) {
             const Buffer& buffer = *addresses_.find(address)->buffer;
-            const auto chunk = std::make_shared<std::vector<std::byte>>(buffer.data(), buffer.data() + buffer.size());
-            submission.buffers.push_back({address, buffer.size(), {chunk}});
+            submission.buffers.push_back({address, buffer.size(), {static_cast<uint32_t>(chunks.size())}});
+            chunks.emplace_back(buffer.data(), buffer.size());
         }
+        submission.chunk = [&](uint32_t number) { return chunks[number]; };
         hw::nvidia::make_decoder()->decode(submission, *this);
     }
 
@@ -60,6 +62,16 @@ TEST_F(MaxwellDecoder, FollowsMacrosAndUploads) {
     EXPECT_PRINTED("texture 0x2: components=r8g8");
     EXPECT_PRINTED("COMPUTE_LAUNCH: 1 by 1 by 1\n");
     EXPECT_EQ(text.find("R7"), std::string::npos);
+}
+
+TEST_F(MaxwellDecoder, GivesUpOnMacrosThatNeverEnd) {
+    push(nv::MacroCodePointer{});
+    push(nv::MacroCode{nv::MacroInstruction{.op = nv::MacroOp::branch, .no_delay_slot = true}.pack()});
+    push(nv::MacroStartPointer{});
+    push(nv::MacroStart{});
+    for (int i = 0; i < 100; ++i) push(nv::CallMacro{});
+    decode();
+    EXPECT_TRUE(text.ends_with("and not ended\nthe submission's macros run too long\n"));
 }
 
 TEST_F(MaxwellDecoder, GoesOnAfterNonsense) {
