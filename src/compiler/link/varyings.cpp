@@ -69,7 +69,7 @@ Result<void> check_components(const Linker& linker, Stage stage, Storage storage
 
 // Gives slots to the wanted outputs, and takes them from the built-in ones that are not needed.
 Result<uint32_t> pack_outputs(const Linker& linker, LinkedStage& stage, const Slots& needed) {
-    uint32_t count = 0;
+    uint32_t count = 0, builtins = 0;
     for (const uint32_t i : stage.symbols_in(Storage::output)) {
         for (Scalar& scalar : stage.uses[i].scalars) {
             if (!stage.module.symbols[i].builtin) {
@@ -77,9 +77,15 @@ Result<uint32_t> pack_outputs(const Linker& linker, LinkedStage& stage, const Sl
             } else if (!scalar.wanted && scalar.slot != unassigned && !needed[scalar.slot]) {
                 scalar.slot = unassigned;
             }
+            builtins += scalar.accessed && scalar.slot < ir::slot::generic;
         }
     }
     TRY(check_components(linker, stage.stage, Storage::output, count));
+    // A driver has room for the position and the like beside its varying components, but not beside more than those.
+    const ir::Limits& limits = linker.options.limits;
+    const uint32_t room =
+        std::max(limits.stages[stage.stage].output_components, limits.varying_components + ir::slot::generic);
+    TRY(check_limit(count + builtins, room, "output components with the built-in ones", stage.stage));
     return count;
 }
 
