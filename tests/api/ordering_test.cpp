@@ -1,5 +1,6 @@
 // Work that strains a hardware driver's submissions, tables and barriers. Every driver must give the same results.
 #include <array>
+#include <cstring>
 
 #include "fixture.h"
 
@@ -84,6 +85,85 @@ TEST_F(Ordering, EachDrawSeesTheBufferAsItWas) {
         }
         EXPECT_EQ(read_pixels(0, 0, 3, 1), (std::vector{red, green, blue})) << size;
         clear_to(black);
+    }
+}
+
+TEST_F(Ordering, AnotherContextMayUnmapABusyBuffer) {
+    glUseProgram(make_program("uniform Block { vec4 value; }; out vec4 color; void main() { color = value; }"));
+    const std::vector<float> zeros(1 << 16);
+    const GLuint buffer = bind_new_buffer(GL_UNIFORM_BUFFER, 4 << 16, zeros.data());
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffer);
+    draw_quad();
+    *static_cast<float*>(glMapBufferRange(GL_UNIFORM_BUFFER, 68, 4, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_RANGE_BIT)) =
+        7;
+    {
+        const Context other(Api::core, &context);
+        glBindBuffer(GL_UNIFORM_BUFFER, buffer);
+        EXPECT_TRUE(glUnmapBuffer(GL_UNIFORM_BUFFER));
+        float written = 0;
+        glGetBufferSubData(GL_UNIFORM_BUFFER, 68, 4, &written);
+        EXPECT_EQ(written, 7);
+    }
+    context.make_current();
+}
+
+using Strides = CompatibilityTest;
+
+TEST_F(Strides, MayBeOfAnyLength) {
+    constexpr size_t stride = 20001;
+    glUseProgram(make_program(R"(
+        layout(location = 0) in vec4 value;
+        out vec4 passed;
+        void main() {
+            passed = value;
+            gl_Position = vec4((gl_VertexID + 0.5) / 8 - 1, 0.5 / 8 - 1, 0, 1);
+        })",
+                              "in vec4 passed; out vec4 color; void main() { color = passed; }"));
+    const std::vector colors{red, green, blue};
+    std::vector<std::byte> bytes(3 + 2 * stride + sizeof(Pixel));
+    for (size_t i = 0; i < colors.size(); ++i) std::memcpy(&bytes[3 + i * stride], &colors[i], sizeof(Pixel));
+    glEnableVertexAttribArray(0);
+    glVertexAttribPointer(0, 4, GL_UNSIGNED_BYTE, GL_TRUE, stride, &bytes[3]);
+    clear_to(black);
+    glDrawArrays(GL_POINTS, 1, 2);
+    EXPECT_EQ(read_pixels(0, 0, 3, 1), (std::vector{black, green, blue}));
+
+    bind_new_buffer(GL_ARRAY_BUFFER, std::ssize(bytes), bytes.data());
+    glVertexAttribPointer(0, 4, GL_UNSIGNED_BYTE, GL_TRUE, stride, reinterpret_cast<const void*>(3));
+    glDrawArrays(GL_POINTS, 0, 2);
+    glBufferSubData(GL_ARRAY_BUFFER, 3 + 2 * stride, sizeof white, &white);
+    glDrawArrays(GL_POINTS, 2, 1);
+    EXPECT_EQ(read_pixels(0, 0, 3, 1), (std::vector{red, green, white}));
+}
+
+using Varyings = CoreTest;
+
+TEST_F(Varyings, AllArriveOrTheProgramDoesNotLink) {
+    const auto draw_with = [](int vectors) {
+        const std::string all = "vec4 all_of[" + std::to_string(vectors) + "];";
+        glUseProgram(make_program("out " + all + R"(
+            layout(location = 0) in vec4 position;
+            void main() {
+                gl_Position = position;
+                for (int i = 0; i < all_of.length(); ++i) all_of[i] = vec4(1, 2, 3, 4) + 4 * i + position.z;
+            })",
+                                  "in " + all + R"(
+            out vec4 color;
+            void main() {
+                color = vec4(0, 1, 0, 1);
+                for (int i = 0; i < all_of.length(); ++i)
+                    if (distance(all_of[i], vec4(1, 2, 3, 4) + 4 * i) > 0.1) color = vec4(1, 0, 0, 1);
+            })"));
+        clear_to(black);
+        draw_quad();
+        return read_pixel(8, 8);
+    };
+    const int vectors = get_integer(GL_MAX_VERTEX_OUTPUT_COMPONENTS) / 4;
+    EXPECT_EQ(draw_with(vectors - 1), green);
+    if (get_integer(GL_MAX_VARYING_COMPONENTS) / 4 == vectors) {
+        EXPECT_EQ(draw_with(vectors), green);
+    } else {
+        EXPECT_ANY_THROW(draw_with(vectors));  // the position counts too
     }
 }
 

@@ -89,6 +89,8 @@ void Context::end_pass(Aspects discard) {
 void Context::draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
     dirty_.bits |= std::exchange(last_state_, &state) == &state ? dirty.bits : Dirty::all;
     if (!draw.indirect && (draw.count == 0 || draw.instances == 0)) return;
+    if (dirty_.any(Dirty::program | Dirty::attributes))
+        if (const uint32_t sparse = find_sparse_arrays(state)) return draw_packed(state, sparse, draw);
     make_room();
     if (const uint64_t renames = device_.renames; std::exchange(renames_seen_, renames) != renames)
         dirty_.bits |= Dirty::buffers | Dirty::textures | Dirty::attributes | Dirty::feedback;

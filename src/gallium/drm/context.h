@@ -52,7 +52,7 @@ protected:
     // Later commands must see what the pass rendered.
     virtual void finish_pass(pipe::Aspects discard) = 0;
     // `dirty` also has what a flush, another DrawState, a dispatch, a renamed buffer or an exception made stale. A new
-    // pass dirties nothing. No count is zero, unless the draw is indirect.
+    // pass dirties nothing. No count is zero, unless the draw is indirect, and no vertex stride is over 4,095.
     virtual void emit_draw(const pipe::DrawState& state, pipe::Dirty dirty, const pipe::Draw& draw) = 0;
     virtual void emit_dispatch(const pipe::Program& program, const pipe::Bindings& bindings,
                                const pipe::Dispatch& dispatch) = 0;
@@ -91,7 +91,10 @@ private:
     void rename(Buffer& buffer, size_t kept);
     std::byte* prepare_to_write(Buffer& buffer, size_t offset, size_t size, pipe::Access access);
     void count_feedback(Buffer& counter);
-    void finish_transfer(const void* resource) noexcept;
+
+    static uint32_t find_sparse_arrays(const pipe::DrawState& state);
+    void draw_packed(const pipe::DrawState& state, uint32_t sparse, const pipe::Draw& draw);
+    void pack(pipe::VertexAttribute& attribute);
 
     void start(Query& query);
     void finish(Query& query);

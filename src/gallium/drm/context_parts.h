@@ -20,12 +20,10 @@ struct Context::Query final : pipe::Query {
     uint64_t sum = 0;
 };
 
-// A mapping of staging memory, which goes to its resource at the unmap.
+// A mapping of a staging texture, which goes to the real one at the unmap.
 struct Context::Transfer {
-    void* resource;
-    MemoryRef bytes;  // for a buffer
-    size_t offset = 0, size = 0;
-    std::shared_ptr<Texture> texels;  // for a texture
+    pipe::Texture* texture;
+    std::shared_ptr<Texture> texels;
     uint32_t level = 0;
     pipe::Box box;
     bool written = true;

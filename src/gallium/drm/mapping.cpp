@@ -51,9 +51,8 @@ std::byte* Context::prepare_to_write(Buffer& buffer, size_t offset, size_t size,
     } else if (!buffer.pinned && buffer.size() <= max_copy_on_write && !is_busy(*buffer.memory, Use::read)) {
         rename(buffer, buffer.defined_end);
     } else if (access.any(Access::discard_range | Access::discard_all) && !access.any(Access::persistent)) {
-        const MemoryRef staging = device_.allocator().allocate(offset % map_alignment + size, Heap::host);
-        transfers_.push_back({.resource = &buffer, .bytes = staging, .offset = offset, .size = size});
-        return staging->data + offset % map_alignment;
+        buffer.staged = {device_.allocator().allocate(offset % map_alignment + size, Heap::host), offset, size};
+        return buffer.staged.memory->data + offset % map_alignment;
     } else {
         wait_for(*buffer.memory, Use::write);
     }
@@ -98,31 +97,34 @@ pipe::Pixels Context::map(pipe::Texture& texture, uint32_t level, const pipe::Bo
         wait_for(*staging->memory, Use::read);
     }
     transfers_.push_back(
-        {.resource = &texture, .texels = staging, .level = level, .box = box, .written = access.any(Access::write)});
+        {.texture = &texture, .texels = staging, .level = level, .box = box, .written = access.any(Access::write)});
     return {staging->memory->data, staging->row_stride, staging->layer_stride};
 }
 
-void Context::unmap(pipe::Buffer& buffer) { finish_transfer(&own(buffer)); }
-void Context::unmap(pipe::Texture& texture) { finish_transfer(&texture); }
+// Front ends unmap in destructors, so neither of these throws.
+void Context::unmap(pipe::Buffer& buffer) {
+    if (!own(buffer).staged.memory) return;
+    const auto [staging, offset, size] = std::exchange(own(buffer).staged, {});
+    try {
+        make_room();
+        emit_copy(own(buffer).memory, offset, staging, offset % map_alignment, size);
+        transient_bytes_ += staging->size;
+    } catch (const std::bad_alloc&) {
+        lose_work("an upload");
+    }
+}
 
-// Front ends unmap in destructors.
-void Context::finish_transfer(const void* resource) noexcept {
-    const auto found = std::ranges::find(transfers_, resource, &Transfer::resource);
+void Context::unmap(pipe::Texture& texture) {
+    const auto found = std::ranges::find(transfers_, &texture, &Transfer::texture);
     if (found == transfers_.end()) return;
     const Transfer transfer = std::move(*found);
     transfers_.erase(found);
+    if (!transfer.written) return;
     try {
-        if (transfer.bytes) {
-            make_room();
-            emit_copy(static_cast<Buffer*>(transfer.resource)->memory, transfer.offset, transfer.bytes,
-                      transfer.offset % map_alignment, transfer.size);
-            transient_bytes_ += transfer.bytes->size;
-        } else if (transfer.written) {
-            const pipe::Box& box = transfer.box;
-            copy(*static_cast<pipe::Texture*>(transfer.resource), transfer.level, box, *transfer.texels, 0,
-                 {.width = box.width, .height = box.height, .depth = box.depth});
-            transient_bytes_ += transfer.texels->memory->size;
-        }
+        const pipe::Box& box = transfer.box;
+        copy(texture, transfer.level, box, *transfer.texels, 0,
+             {.width = box.width, .height = box.height, .depth = box.depth});
+        transient_bytes_ += transfer.texels->memory->size;
     } catch (const std::bad_alloc&) {
         lose_work("an upload");
     }

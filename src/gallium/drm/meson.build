@@ -11,5 +11,6 @@ drm_dep = declare_dependency(
     'node.cpp',
     'program.cpp',
     'queries.cpp',
+    'sparse_arrays.cpp',
     'timeline.cpp',
   ]))

@@ -13,6 +13,12 @@ struct FeedbackPosition {
     uint32_t stride = 0;  // and what a vertex adds
 };
 
+// Memory that a map gave out in place of a range of a busy buffer. Any context may unmap it.
+struct StagedWrite {
+    MemoryRef memory;
+    size_t offset = 0, size = 0;
+};
+
 struct Buffer final : pipe::Buffer {
     Buffer(size_t size, MemoryRef storage) : pipe::Buffer(size), memory(std::move(storage)) {}
 
@@ -20,6 +26,7 @@ struct Buffer final : pipe::Buffer {
     size_t defined_end = 0;     // nothing has been written from here on
     bool pinned = false;        // by a persistent mapping
     FeedbackPosition feedback;  // if it is a pipe::Feedback::counter
+    StagedWrite staged;
 };
 
 // A driver derives from it, to add its layout.

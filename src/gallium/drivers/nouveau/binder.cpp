@@ -12,7 +12,7 @@ using drm::Use;
 using ir::Stage;
 using pipe::Dirty;
 
-constexpr uint32_t largest_bank = 1 << 16, sampler_shift = 20, longest_stride = 4095;
+constexpr uint32_t largest_bank = 1 << 16, sampler_shift = 20;
 constexpr uint64_t warp_lanes = 32, warps_per_multiprocessor = 64, local_granule = 0x8000;
 
 nv::ShaderType type_of(Stage stage) {
@@ -161,10 +161,9 @@ void Binder::bind_attributes(uint32_t mask, std::span<const pipe::VertexAttribut
                      done);
         if (!is_fetched_as_words(from.format)) describe(i, from.format, 0);
 
-        // Of a stride that the hardware cannot hold, only the first element is there.
         const bool present = from.buffer && from.offset < std::ssize(*from.buffer);
         const uint64_t start = present ? context_.use(*from.buffer) : zeros_->address;
-        stream_.set(nv::VertexStreamFormat{present && from.stride <= longest_stride ? from.stride : 0, true}, i);
+        stream_.set(nv::VertexStreamFormat{present ? from.stride : 0, true}, i);
         stream_.set(nv::VertexStreamLocation{(start + (present ? from.offset : 0)) & hw::bit_mask(40)}, i);
         stream_.set(nv::VertexStreamLimit{start + (present ? from.buffer->size() : size) - 1}, i);
         stream_.set(nv::VertexStreamInstance{from.divisor != 0}, i);

@@ -16,8 +16,6 @@ using namespace amd;
 using ir::Dimension;
 using Selects = std::array<Select, 4>;
 
-constexpr uint32_t max_stride = (1U << 14) - 1;
-
 Format viewed_format(const pipe::TextureView& view) {
     return view.read_stencil && format_info(view.format).stencil ? Format::s8_uint : view.format;
 }
@@ -123,12 +121,9 @@ Descriptor4 vertex_descriptor(drm::Context& context, const pipe::VertexAttribute
         attribute.buffer ? std::ssize(*attribute.buffer) - aux::element_size(attribute.format) : 0;
     if (!attribute.buffer || attribute.offset > last_start) return typed_descriptor(0, 0, 0, format);
 
-    // A stride that the descriptor cannot hold leaves only the first element.
     const uint64_t room = static_cast<uint64_t>(last_start) - attribute.offset;
-    const uint64_t records = attribute.stride == 0           ? UINT32_MAX
-                             : attribute.stride > max_stride ? 1
-                                                             : room / attribute.stride + 1;
-    return typed_descriptor(context.use(*attribute.buffer) + attribute.offset, std::min(attribute.stride, max_stride),
+    const uint64_t records = attribute.stride == 0 ? UINT32_MAX : room / attribute.stride + 1;
+    return typed_descriptor(context.use(*attribute.buffer) + attribute.offset, attribute.stride,
                             std::min<uint64_t>(records, UINT32_MAX), format);
 }
 
