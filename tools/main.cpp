@@ -26,7 +26,7 @@ int find_command(int argc, char** argv) {
 // Each of these declares a subcommand, which leaves its exit status in `status`.
 
 void add_run(CLI::App& app, char** command, int& status) {
-    CLI::App* run = app.add_subcommand("run", "Run a program with tepui as its only EGL driver");
+    CLI::App* run = app.add_subcommand("run", "Run a program with tepui as its only EGL and GLX driver");
     run->footer("Example: tepui run -- glmark2-es2-wayland --off-screen");
     auto* driver = run->add_option("--driver", "The driver, as `tepui info` names it")->type_name("NAME");
     std::vector<std::string> chips;

@@ -25,3 +25,6 @@ tepui_command = executable(
              has_x11 ? '-DTEPUI_INSTALLED_GLX="@0@"'.format(get_option('prefix') / glx_vendor_dir) : [],
              '-DTEPUI_INSTALLED_SIMULATORS="@0@"'.format(get_option('prefix') / sim_install_dir),
              '-DTEPUI_INSTALLED_VENDOR_FILE="@0@"'.format(egl_vendor_dir / egl_vendor_name)])
+
+install_man('tepui.1')
+install_data('completion.bash', rename: 'tepui', install_dir: get_option('datadir') / 'bash-completion/completions')

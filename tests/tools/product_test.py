@@ -22,6 +22,11 @@ def tepui(*arguments):
     return run(BUILD / "tools/tepui", *arguments)
 
 
+def complete(*words):
+    script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tepui "$1"; echo "${COMPREPLY[@]}"'
+    return run("bash", "-c", script, ROOT / "tools/completion.bash", BUILD / "tools/tepui", *words).stdout.split()
+
+
 class Command(unittest.TestCase):
     def test_exit_statuses(self):
         for arguments, status in [(["--help"], 0), (["run", "--help"], 0), ([], 2), (["frobnicate"], 2), (["run"], 2),
@@ -117,6 +122,19 @@ class Docs(unittest.TestCase):
     def test_the_table_of_features_is_current(self):
         self.assertEqual((ROOT / "docs/features.md").read_text(), run(ROOT / "scripts/features", BUILD).stdout,
                          "run: scripts/features > docs/features.md")
+
+    def test_the_manual_page_has_every_command_and_option(self):
+        page = (ROOT / "tools/tepui.1").read_text().replace("\\-", "-")
+        commands = complete("")
+        self.assertIn("decode", commands)
+        for command in commands:
+            for word in command, *complete(command, "--"):
+                self.assertIn(word, page)
+
+    def test_completion_knows_the_values_of_options(self):
+        self.assertEqual(complete("run", "--sim", "ren"), ["renoir"])
+        self.assertEqual(complete("run", "--driver", "c"), ["cpu"])
+        self.assertEqual(complete("compile", "--emit", ""), ["ir", "asm", "bin"])
 
     def test_every_variable_is_in_the_manual(self):
         documented = re.findall(r"^\| `(TEPUI_\w+)`", (ROOT / "docs/usage.md").read_text(), re.MULTILINE)
