@@ -93,7 +93,7 @@ struct SubmitCommand {
     CommandType type;
     uint32_t buffer_index;
     uint32_t offset;
-    uint32_t size; // in bytes
+    uint32_t size;  // in bytes
     uint32_t pad;
     uint32_t relocation_count;
     uint64_t relocations;
@@ -108,8 +108,9 @@ struct SubmitSyncobj {
 
 struct Submit {
     static constexpr uint32_t no_implicit_sync = 1U << 31, fence_fd_in = 1U << 30, fence_fd_out = 1U << 29,
-                              sudo = 1U << 28, syncobj_in = 1U << 27, syncobj_out = 1U << 26, fence_number_in = 1U << 25;
-    uint32_t flags; // with the pipe
+                              sudo = 1U << 28, syncobj_in = 1U << 27, syncobj_out = 1U << 26,
+                              fence_number_in = 1U << 25;
+    uint32_t flags;  // with the pipe
     uint32_t fence;
     uint32_t buffer_count;
     uint32_t command_count;
@@ -167,4 +168,4 @@ constexpr uint32_t queue_new = _IOWR('d', 0x4a, QueueNew);
 constexpr uint32_t queue_close = _IOW('d', 0x4b, uint32_t);
 constexpr uint32_t queue_query = _IOW('d', 0x4c, QueueQuery);
 
-} // namespace tepui::msm
+}  // namespace tepui::msm

@@ -28,8 +28,8 @@ struct PacketHeader {
     enum Kind : uint8_t { invalid, registers, command };
 
     Kind kind = invalid;
-    uint32_t number = 0; // the first register, or the opcode
-    uint32_t dwords = 0; // that follow
+    uint32_t number = 0;  // the first register, or the opcode
+    uint32_t dwords = 0;  // that follow
 
     static constexpr PacketHeader unpack(uint32_t word) {
         if (const uint32_t reg = word >> 8 & 0x3ffff; word == type4_header(reg, word & max_type4_dwords))
@@ -40,4 +40,4 @@ struct PacketHeader {
     }
 };
 
-} // namespace tepui::hw::adreno
+}  // namespace tepui::hw::adreno

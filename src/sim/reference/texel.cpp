@@ -48,7 +48,7 @@ uint32_t to_shared_exponent(const Texel& texel) {
     const float greatest = std::ranges::max(rgb);
     int exponent = greatest < 0x1p-16F ? 0 : std::ilogb(greatest) + 1 + small_bias;
     const auto mantissa = [&](float value) {
-        return static_cast<uint32_t>(std::ldexp(double{value}, small_bias + 9 - exponent) + 0.5);
+        return static_cast<uint32_t>(std::lround(std::ldexp(double{value}, small_bias + 9 - exponent)));
     };
     exponent += mantissa(greatest) == 512;
     return mantissa(rgb[0]) | mantissa(rgb[1]) << 9 | mantissa(rgb[2]) << 18 | static_cast<uint32_t>(exponent) << 27;
