@@ -55,7 +55,8 @@ void MacroEngine::run() {
     while (running_) {
         if (next_ >= code_.size() || !code_[next_])
             fail(fmt::format("the macro reaches {:#x}, where no code has been loaded", next_));
-        if (++executed_ > deadline_) fail(fmt::format("the macro has run {} instructions and not ended", budget_), true);
+        if (++executed_ > deadline_)
+            fail(fmt::format("the macro has run {} instructions and not ended", budget_), true);
         const auto instruction = MacroInstruction::unpack(*code_[next_]);
         if (takes_parameter(instruction) && !parameter_) return;
 

@@ -13,10 +13,9 @@ struct Lines : hw::Listing {
     Lines(const Words& called, const Words& stream) {
         const Words words = join({called, stream});
         const auto bytes = std::as_bytes(std::span(words));
-        const hw::Submission submission{
-            .commands = {{base + 4 * called.size(), stream.size()}},
-            .buffers = {{base, bytes.size(), {0}}},
-            .chunk = [&](uint32_t) { return bytes; }};
+        const hw::Submission submission{.commands = {{base + 4 * called.size(), stream.size()}},
+                                        .buffers = {{base, bytes.size(), {0}}},
+                                        .chunk = [&](uint32_t) { return bytes; }};
         make_decoder()->decode(submission, *this);
     }
 
