@@ -80,18 +80,28 @@ GUEST(Process, RendersAndTearsDownAtExit) {
     render_much();
 }
 
+// libglvnd frees its dispatch table at exit, whoever the vendor is. So the thread renders within one long call, and an
+// error at its start tells when it has begun.
 GUEST(Process, ExitsWhileAnotherThreadRenders) {
     static std::atomic<bool> started;
     std::thread([] {
-        const Context context(Api::es);
+        const Context context(Api::compatibility);
         render();
-        glUseProgram(make_program("in vec2 uv; out vec4 color; void main() { color = sin(uv.xyxy); }"));
-        for (;; started = true) {
-            draw_quad();
-            glFinish();
+        glNewList(1, GL_COMPILE);
+        glEnable(GL_NONE);
+        for (int i = 0; i < 5000; ++i) {
+            glRectf(-1, -1, 1, 1);
+            glCopyPixels(0, 0, 4, 4, GL_COLOR);
         }
+        glEndList();
+        glEnable(GL_DEBUG_OUTPUT);
+        glDebugMessageCallback(
+            [](GLenum, GLenum, GLuint, GLenum, GLsizei, const char*, const void*) { started = true; }, nullptr);
+        glCallList(1);
+        for (;;) pause();
     }).detach();
     while (!started) std::this_thread::yield();
+    usleep(2000);
 }
 
 GUEST(Process, MayNotCreateThreads) {
