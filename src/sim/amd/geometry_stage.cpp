@@ -12,7 +12,7 @@ namespace {
 
 using namespace hw::amd;
 
-constexpr unsigned most_threads = 256, user_sgprs_start = 8, vertex_vgprs_start = 5;
+constexpr unsigned most_threads = 256, vertex_vgprs_start = 5;
 // The ring holds the same dword of this many threads side by side.
 constexpr unsigned ring_interleave = 16;
 
@@ -74,14 +74,10 @@ void GeometryStage::load_wave(unsigned index, unsigned waves) {
     const uint32_t threads = share(threads_.size());
 
     WaveSetup wave = machine_.launcher.wave(index);
-    for (unsigned i = 0; i < 2; ++i)
-        if (const uint32_t address = SpiShaderUserDataAddrLoGs::reg + i; registers.is_written(address))
-            wave.set_sgpr(i, registers.read(address));
+    program_.load_merged_sgprs(wave, index, registers, SpiShaderUserDataAddrLoGs::reg);
     wave.set_sgpr(2, 4 * start * ring_item_dwords_);
     wave.set_sgpr(3, share(vertices_.size()) | threads << 8 | wave_id(index) << 16 | index << 24 | waves << 28);
     if (registers.get<SpiShaderPgmRsrc2Gs>().oc_lds_en) wave.set_sgpr(4, offchip_offset(registers));
-    program_.load_scratch_offset(wave, 5, index);
-    program_.load_user_data(wave, user_sgprs_start);
     vertices_.load_vgprs(registers, wave, start, vertex_vgprs_start,
                          registers.get<SpiShaderPgmRsrc2Gs>().es_vgpr_comp_cnt + 1);
 

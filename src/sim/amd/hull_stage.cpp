@@ -7,7 +7,7 @@ namespace {
 
 using namespace hw::amd;
 
-constexpr unsigned most_threads = 256, user_sgprs_start = 8, vertex_vgprs_start = 2;
+constexpr unsigned most_threads = 256, vertex_vgprs_start = 2;
 // Not zero, so that a shader that ignores it is noticed.
 constexpr uint32_t factor_offset = 256;
 
@@ -64,14 +64,10 @@ void HullStage::run_group(std::span<const Primitive> points, uint32_t instance, 
             for (uint32_t lane = 0; lane < lanes; ++lane) values[lane] = value(start + lane);
         };
 
-        for (unsigned i = 0; i < 2; ++i)
-            if (const uint32_t address = SpiShaderUserDataAddrLoHs::reg + i; registers.is_written(address))
-                wave.set_sgpr(i, registers.read(address));
+        program_.load_merged_sgprs(wave, index, registers, SpiShaderUserDataAddrLoHs::reg);
         wave.set_sgpr(2, offchip_offset(registers));
         wave.set_sgpr(3, vertices | threads << 8 | index << 24 | waves << 28);
         wave.set_sgpr(4, factor_offset);
-        program_.load_scratch_offset(wave, 5, index);
-        program_.load_user_data(wave, user_sgprs_start);
 
         load(0, threads, [&](uint32_t i) { return first_id + i / outputs; });
         load(1, threads, [&](uint32_t i) { return i / outputs | i % outputs << 8; });

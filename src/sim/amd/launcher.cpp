@@ -89,6 +89,15 @@ void Program::load_scratch_offset(WaveSetup wave, unsigned sgpr, unsigned wave_i
     wave.set_sgpr(sgpr, (scratch_waves_ - 1 - wave_index) * scratch_wave_bytes_);
 }
 
+void Program::load_merged_sgprs(WaveSetup wave, unsigned wave_index, const RegisterFile& registers,
+                                uint32_t address_register) const {
+    constexpr unsigned scratch_sgpr = 5, first_user_sgpr = 8;
+    for (unsigned i = 0; i < 2; ++i)
+        if (registers.is_written(address_register + i)) wave.set_sgpr(i, registers.read(address_register + i));
+    load_scratch_offset(wave, scratch_sgpr, wave_index);
+    load_user_data(wave, first_user_sgpr);
+}
+
 void WaveListener::on_export(unsigned /*wave*/, const Export& data) {
     fault("this stage cannot export to target {}", data.target);
 }

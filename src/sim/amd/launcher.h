@@ -6,6 +6,7 @@
 
 namespace tepui::sim::amd {
 
+class RegisterFile;
 struct Machine;
 
 // The hardware's stages: `hull` is the merged LS and HS, `geometry` the merged ES and GS, and `vertex` may be a
@@ -20,6 +21,9 @@ struct Program {
     unsigned load_user_data(WaveSetup wave, unsigned first = 0) const;
     // Sets an SGPR to the wave's offset in the scratch ring, if the program asks for it.
     void load_scratch_offset(WaveSetup wave, unsigned sgpr, unsigned wave_index) const;
+    // Sets what the merged stages have alike: the address in two registers, the scratch offset and the user SGPRs.
+    void load_merged_sgprs(WaveSetup wave, unsigned wave_index, const RegisterFile& registers,
+                           uint32_t address_register) const;
 
     Stage stage;
     Launch launch;
