@@ -1,7 +1,7 @@
 #include "egl/glvnd.h"
 
 #include "egl/display.h"
-#include "egl/entry_point.h"
+#include "egl/entry_point_index.h"
 #include "gl/frontend.h"
 
 namespace tepui::egl {
@@ -9,28 +9,12 @@ namespace {
 
 constinit const __EGLapiExports* glvnd = nullptr;
 
-const EntryPoint* find_entry_point(std::string_view name) {
-    for (const auto table : {config_entry_points, context_entry_points, debug_entry_points, device_entry_points,
-                             display_entry_points, image_entry_points, surface_entry_points, sync_entry_points})
-        for (const EntryPoint& entry : table())
-            if (entry.name == name) return &entry;
-    return nullptr;
-}
+using Index = EntryPointIndex<config_entry_points, context_entry_points, debug_entry_points, device_entry_points,
+                              display_entry_points, image_entry_points, surface_entry_points, sync_entry_points>;
 
 void* get_proc_address(const char* name) {
     if (!std::string_view(name).starts_with("egl")) return reinterpret_cast<void*>(gl::get_proc_address(name));
-    const EntryPoint* entry = find_entry_point(name);
-    return entry ? reinterpret_cast<void*>(entry->function) : nullptr;
-}
-
-void* get_dispatch_address(const char* name) {
-    const EntryPoint* entry = find_entry_point(name);
-    return entry ? reinterpret_cast<void*>(entry->stub) : nullptr;
-}
-
-void set_dispatch_index(const char* name, int index) {
-    const EntryPoint* entry = find_entry_point(name);
-    if (entry && entry->stub_index) *entry->stub_index = index;
+    return Index::function(name);
 }
 
 EGLBoolean supports_api(EGLenum api) { return api == EGL_OPENGL_API || api == EGL_OPENGL_ES_API; }
@@ -48,8 +32,8 @@ bool register_vendor(uint32_t version, const __EGLapiExports& exports, __EGLapiI
     imports.getSupportsAPI = supports_api;
     imports.getVendorString = get_vendor_string;
     imports.getProcAddress = get_proc_address;
-    imports.getDispatchAddress = get_dispatch_address;
-    imports.setDispatchIndex = set_dispatch_index;
+    imports.getDispatchAddress = [](const char* name) { return Index::stub(name); };
+    imports.setDispatchIndex = [](const char* name, int index) { Index::set_stub_index(name, index); };
     return true;
 }
 

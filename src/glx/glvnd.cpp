@@ -1,5 +1,6 @@
 #include "glx/glvnd.h"
 
+#include "egl/entry_point_index.h"
 #include "gl/frontend.h"
 #include "glx/entry_point.h"
 
@@ -10,28 +11,12 @@ constinit const __GLXapiExports* glvnd = nullptr;
 
 std::string_view text_of(const GLubyte* name) { return reinterpret_cast<const char*>(name); }
 
-const EntryPoint* find_entry_point(const GLubyte* name) {
-    for (const auto table : {config_entry_points, context_entry_points, drawable_entry_points, font_entry_points,
-                             renderer_entry_points, string_entry_points})
-        for (const EntryPoint& entry : table())
-            if (entry.name == text_of(name)) return &entry;
-    return nullptr;
-}
+using Index = egl::EntryPointIndex<config_entry_points, context_entry_points, drawable_entry_points, font_entry_points,
+                                   renderer_entry_points, string_entry_points>;
 
 void* get_proc_address(const GLubyte* name) {
     if (!text_of(name).starts_with("glX")) return reinterpret_cast<void*>(gl::get_proc_address(text_of(name)));
-    const EntryPoint* entry = find_entry_point(name);
-    return entry ? reinterpret_cast<void*>(entry->function) : nullptr;
-}
-
-void* get_dispatch_address(const GLubyte* name) {
-    const EntryPoint* entry = find_entry_point(name);
-    return entry ? reinterpret_cast<void*>(entry->stub) : nullptr;
-}
-
-void set_dispatch_index(const GLubyte* name, int index) {
-    const EntryPoint* entry = find_entry_point(name);
-    if (entry && entry->stub_index) *entry->stub_index = index;
+    return Index::function(text_of(name));
 }
 
 Proc function_of(__GLXvendorInfo* vendor, int index) {
@@ -58,7 +43,7 @@ bool tepui_register_glx_vendor(uint32_t version, const __GLXapiExports& exports,
     glvnd = &exports;
     imports.isScreenSupported = [](Display*, int) { return True; };
     imports.getProcAddress = get_proc_address;
-    imports.getDispatchAddress = get_dispatch_address;
-    imports.setDispatchIndex = set_dispatch_index;
+    imports.getDispatchAddress = [](const GLubyte* name) { return Index::stub(text_of(name)); };
+    imports.setDispatchIndex = [](const GLubyte* name, int index) { Index::set_stub_index(text_of(name), index); };
     return true;
 }
