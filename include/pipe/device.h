@@ -92,6 +92,8 @@ public:
     virtual bool lost() const = 0;
 };
 
+class Sharing;
+
 // Safe to use from any thread.
 class Device {
 public:
@@ -114,6 +116,9 @@ public:
 
     virtual bool wait(Fence fence, uint64_t timeout_ns) = 0;
     virtual uint64_t timestamp() = 0;
+
+    // Null if the device has no kernel driver to share its memory through.
+    virtual Sharing* sharing() { return nullptr; }
 };
 
 }  // namespace tepui::pipe

@@ -22,6 +22,7 @@ constexpr OptionInfo options[] = {
     {"TEPUI_CACHE_DIR", "where compiled shaders are kept, or off (default: $XDG_CACHE_HOME/tepui)"},
     {"TEPUI_SIM", "the chip that a preloaded simulator models (`tepui run --sim` sets it)"},
     {"TEPUI_SIM_LOG", "a file to which a simulator appends each fault"},
+    {"TEPUI_SIM_FRAMES", "a folder that gets each frame of a simulator's display, as a PNG file"},
     {"TEPUI_CAPTURE", "a file that records every submission to a simulated GPU"},
 };
 static_assert(std::size(options) == static_cast<size_t>(Option::count));

@@ -7,7 +7,7 @@
 
 namespace tepui {
 
-enum class Option { driver, debug, threads, tier, isa, cache_dir, sim, sim_log, capture, count };
+enum class Option { driver, debug, threads, tier, isa, cache_dir, sim, sim_log, sim_frames, capture, count };
 
 struct OptionInfo {
     const char* variable;
