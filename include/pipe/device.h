@@ -87,6 +87,10 @@ public:
     // Flushes if it must, so that polling ends. Times are nanoseconds.
     virtual std::optional<uint64_t> query_result(Query& query, bool wait) = 0;
 
+    // Names the commands in between, for the report of a hang. Groups nest.
+    virtual void push_group(std::string_view /*name*/) {}
+    virtual void pop_group() {}
+
     virtual Fence flush() = 0;
     // Whether a fault, or a shader that would not end, has cost the context some of its work.
     virtual bool lost() const = 0;

@@ -139,7 +139,10 @@ Status push_debug_group(Context& context, GLenum source, GLuint id, GLsizei leng
                                TRY(message_text(length, text))};
     if (log.groups.size() == DebugLog::max_group_depth)
         return stack_overflow("there are {} debug groups already", log.groups.size());
-    log.groups.push_back({message, log.groups.back().rules});
+    DebugLog::Group group{message, log.groups.back().rules};
+    log.groups.reserve(DebugLog::max_group_depth);
+    context.pipe->push_group(message.text);
+    log.groups.push_back(std::move(group));
     log.post(message);
     return {};
 }
@@ -147,6 +150,7 @@ Status push_debug_group(Context& context, GLenum source, GLuint id, GLsizei leng
 Status pop_debug_group(Context& context) {
     DebugLog& log = *context.debug;
     if (log.groups.size() == 1) return stack_underflow("no debug group has been pushed");
+    context.pipe->pop_group();
     DebugMessage message = std::move(log.groups.back().message);
     message.type = GL_DEBUG_TYPE_POP_GROUP;
     log.groups.pop_back();

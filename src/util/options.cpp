@@ -15,7 +15,8 @@ constexpr OptionInfo options[] = {
      "comma-separated: devices (list drivers without a GPU as EGL devices too), "
      "errors (print GL and EGL errors), ir (print linked shaders), kernels (print "
      "what the cpu driver runs), perf (name compiled kernels for perf), validate (check the IR after every pass), "
-     "direct or tiled (force the mode of freedreno's passes), small-bins (hold its bins to 96 pixels)"},
+     "sync (wait for the GPU after each draw), direct or tiled (force the mode of freedreno's passes), small-bins "
+     "(hold its bins to 96 pixels)"},
     {"TEPUI_THREADS", "threads that render on the cpu driver (default: the CPUs that the process may use)"},
     {"TEPUI_TIER", "interpret or compile: hold the cpu driver to one shader tier (default: both)"},
     {"TEPUI_ISA", "avx512, avx2 or baseline: the widest instructions that the cpu driver may use"},
@@ -23,7 +24,12 @@ constexpr OptionInfo options[] = {
     {"TEPUI_SIM", "the chip that a preloaded simulator models (`tepui run --sim` sets it)"},
     {"TEPUI_SIM_LOG", "a file to which a simulator appends each fault"},
     {"TEPUI_SIM_FRAMES", "a folder that gets each frame of a simulator's display, as a PNG file"},
-    {"TEPUI_CAPTURE", "a file that records every submission to a simulated GPU"},
+    {"TEPUI_CAPTURE", "a file that records every submission to a GPU"},
+    {"TEPUI_SIM_FAULT", "what a simulator does wrong on purpose, as `tepui selftest --inject` names it"},
+    {"TEPUI_HANG_DIR", "where the reports of GPU hangs go, or off (default: $TMPDIR or /tmp)"},
+    {"TEPUI_SHADER_DUMP", "a folder that receives each shader, as GLSL and as a GPU's assembly"},
+    {"TEPUI_SHADER_REPLACE", "a folder whose files replace the shaders that are dumped under their names"},
+    {"TEPUI_TRACE", "pixel:X,Y or invocation:X,Y,Z: print its instructions, on a simulator or the cpu driver"},
 };
 static_assert(std::size(options) == static_cast<size_t>(Option::count));
 

@@ -7,7 +7,24 @@
 
 namespace tepui {
 
-enum class Option { driver, debug, threads, tier, isa, cache_dir, sim, sim_log, sim_frames, capture, count };
+enum class Option {
+    driver,
+    debug,
+    threads,
+    tier,
+    isa,
+    cache_dir,
+    sim,
+    sim_log,
+    sim_frames,
+    capture,
+    sim_fault,
+    hang_dir,
+    shader_dump,
+    shader_replace,
+    trace,
+    count
+};
 
 struct OptionInfo {
     const char* variable;
