@@ -2,8 +2,10 @@
 import argparse
 import os
 import shlex
+import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 NEWER_MESA = ROOT.parent / "shared/peer/mesa"
@@ -27,6 +29,30 @@ def tepui(options: argparse.Namespace) -> str:
 def launchers(options: argparse.Namespace) -> dict[str, list[str]]:
     """By the word that GL_RENDERER begins with."""
     return {"tepui": [tepui(options), "run", "--"], "llvmpipe": ["env", "LIBGL_ALWAYS_SOFTWARE=1", *options.peer]}
+
+
+class Driver(NamedTuple):
+    """Without its launcher, whose time and memory are not the driver's."""
+    name: str
+    environment: dict[str, str]
+
+    def having(self, **variables: str) -> "Driver":
+        return Driver(self.name, self.environment | variables)
+
+    def with_threads(self, count: int) -> "Driver":
+        return self.having(TEPUI_THREADS=str(count), LP_NUM_THREADS=str(count))
+
+    def with_cache(self, folder: Path) -> "Driver":
+        return self.having(TEPUI_CACHE_DIR=str(folder), MESA_SHADER_CACHE_DIR=str(folder))
+
+
+def both(options: argparse.Namespace) -> list[Driver]:
+    """tepui, and then llvmpipe."""
+    found = []
+    for name, launcher in launchers(options).items():
+        listing = os.fsdecode(subprocess.run([*launcher, "env", "-0"], stdout=subprocess.PIPE, check=True).stdout)
+        found.append(Driver(name, dict(entry.split("=", 1) for entry in listing.split("\0") if entry)))
+    return found
 
 
 def restart_under_weston() -> None:

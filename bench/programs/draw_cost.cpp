@@ -1,12 +1,7 @@
 // Prints the renderer, and then the CPU nanoseconds of a draw after each kind of state change. bench/draws runs it.
-#define GL_GLEXT_PROTOTYPES
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-#include <GL/glcorearb.h>
-
 #include <algorithm>
-#include <cstdio>
-#include <ctime>
+
+#include "gl.h"
 
 namespace {
 
@@ -21,15 +16,7 @@ GLuint make_program(const char* fragment) {
         uniform Block { mat4 transform; };
         out vec2 uv;
         void main() { gl_Position = transform * position; uv = place; })";
-    const GLuint program = glCreateProgram();
-    for (const char* source : {vertex, fragment}) {
-        const GLuint shader = glCreateShader(source == vertex ? GL_VERTEX_SHADER : GL_FRAGMENT_SHADER);
-        glShaderSource(shader, 1, &source, nullptr);
-        glCompileShader(shader);
-        glAttachShader(program, shader);
-    }
-    glLinkProgram(program);
-    return program;
+    return bench::link({{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}});
 }
 
 void make_objects() {
@@ -86,11 +73,7 @@ constexpr Change changes[] = {
 };
 
 // Of all threads, submissions included.
-double cpu_nanoseconds() {
-    timespec time{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
-}
+double cpu_nanoseconds() { return 1e6 * bench::milliseconds(CLOCK_PROCESS_CPUTIME_ID); }
 
 double measure(const Change& change) {
     double times[rounds];
@@ -110,12 +93,7 @@ double measure(const Change& change) {
 }  // namespace
 
 int main() {
-    const EGLint core[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
-    if (!eglInitialize(display, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API)) return 1;
-    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, core);
-    if (!context || !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) return 1;
-    std::printf("%s\n", reinterpret_cast<const char*>(glGetString(GL_RENDERER)));
+    bench::start(EGL_OPENGL_API, 3, 3);
     make_objects();
     for (const Change& change : changes) std::printf("%s\t%f\n", change.name, measure(change));
     return glGetError() == GL_NO_ERROR ? 0 : 1;
