@@ -31,12 +31,16 @@ enum class ShareError : uint8_t {
     unsupported,  // the format, the modifier or the kind of texture
     bad_layout,   // the offset or the stride
     bad_file,
+    no_memory,
 };
 
 struct ShareFailure {
     ShareError kind;
     std::string message;
 };
+
+template <class T>
+using Shared = Result<T, ShareFailure>;
 
 // A shared texture is 2D, with one level, layer and sample, and can be sampled and rendered to. The kernel orders
 // submissions that use the same buffer, so a flush is all that another user needs. Safe to use from any thread.
@@ -46,13 +50,13 @@ public:
     virtual std::vector<Modifier> modifiers(Format format) const = 0;
 
     // With the best of the `allowed` modifiers that suits its size.
-    virtual Result<std::shared_ptr<Texture>, ShareFailure> create_shared_texture(const TextureDesc& desc,
-                                                                                 std::span<const Modifier> allowed) = 0;
+    virtual Shared<std::shared_ptr<Texture>> create_shared_texture(const TextureDesc& desc,
+                                                                   std::span<const Modifier> allowed) = 0;
     // The descriptor stays the caller's.
-    virtual Result<std::shared_ptr<Texture>, ShareFailure> import_texture(const TextureDesc& desc, int dma_buf,
-                                                                          const BufferLayout& layout) = 0;
+    virtual Shared<std::shared_ptr<Texture>> import_texture(const TextureDesc& desc, int dma_buf,
+                                                            const BufferLayout& layout) = 0;
     // Any other texture first moves to a buffer of its own, so all contexts must have flushed their work on it.
-    virtual Result<DmaBuf, ShareFailure> export_texture(Texture& texture) = 0;
+    virtual Shared<DmaBuf> export_texture(Texture& texture) = 0;
 
     // Whether the kernel can do the two below.
     virtual bool has_sync_files() = 0;

@@ -120,10 +120,10 @@ std::shared_ptr<Context> create_context(std::shared_ptr<pipe::Device> device, co
 void make_current(Context* context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {
     const DefaultFloatMode float_mode;
     if (Context* old = current_context()) {
-        set_current_context(nullptr);
         const ShareLock lock(*old->shared);
         if (old->intercepting) old->legacy->flush();
         set_drawables(*old, nullptr, nullptr);
+        set_current_context(nullptr);
         if (old->desc.flush_on_release) old->flush();
     }
     if (!context) return;

@@ -1,4 +1,6 @@
 // Passes, draws and submission.
+#include <algorithm>
+
 #include "gallium/drm/context_parts.h"
 #include "util/arithmetic.h"
 #include "util/log.h"
@@ -21,6 +23,11 @@ bool planes_differ(const pipe::Framebuffer& framebuffer) {
     };
     return framebuffer.depth.texture && framebuffer.stencil.texture &&
            shape(framebuffer.depth) != shape(framebuffer.stencil);
+}
+
+bool clashes_with_depth(const pipe::Attachment& color, const pipe::Framebuffer& framebuffer) {
+    return color.texture && static_cast<const Texture&>(*color.texture).excludes_depth &&
+           (framebuffer.depth.texture || framebuffer.stencil.texture);
 }
 
 void copy_attachment(pipe::Context& context, const pipe::Attachment& to, const pipe::Attachment& from,
@@ -48,22 +55,29 @@ uint64_t Context::use(pipe::Buffer& buffer, Use how) {
     return batch_.use(own(buffer).memory, how);
 }
 
-// The pass renders to a copy of the stencil attachment that has the depth attachment's shape.
-void Context::begin_pass_with_stand_in(pipe::RenderPass pass) {
+// The pass renders to copies of those attachments that the hardware cannot pair with its depth attachment.
+void Context::begin_pass_with_stand_ins(const pipe::RenderPass& real) {
+    pipe::RenderPass pass = real;
     pipe::Framebuffer& framebuffer = pass.framebuffer;
-    const pipe::Attachment real = framebuffer.stencil;
-    pipe::TextureDesc desc = framebuffer.depth.texture->desc();
-    desc.format = real.format;
-    framebuffer.stencil = {device_.create_texture(desc), real.format, framebuffer.depth.level,
-                           framebuffer.depth.first_layer};
-    transient_bytes_ += static_cast<Texture&>(*framebuffer.stencil.texture).memory->size;
-    copy_attachment(*this, framebuffer.stencil, real, framebuffer);
+    const auto replace = [&](pipe::Attachment& attachment, const pipe::Attachment& shape) {
+        pipe::TextureDesc desc = shape.texture->desc();
+        desc.format = attachment.format;
+        const pipe::Attachment stand_in{device_.create_texture(desc), desc.format, shape.level, shape.first_layer};
+        transient_bytes_ += static_cast<Texture&>(*stand_in.texture).memory->size;
+        copy_attachment(*this, stand_in, attachment, framebuffer);
+        attachment = stand_in;
+    };
+    if (planes_differ(framebuffer)) replace(framebuffer.stencil, framebuffer.depth);
+    for (pipe::Attachment& color : framebuffer.colors)
+        if (clashes_with_depth(color, framebuffer)) replace(color, color);
     begin_pass(pass);
-    real_stencil_ = real;
+    real_framebuffer_ = real.framebuffer;
 }
 
 void Context::begin_pass(const pipe::RenderPass& pass) {
-    if (planes_differ(pass.framebuffer)) return begin_pass_with_stand_in(pass);
+    const auto clashes = [&](const pipe::Attachment& color) { return clashes_with_depth(color, pass.framebuffer); };
+    if (planes_differ(pass.framebuffer) || std::ranges::any_of(pass.framebuffer.colors, clashes))
+        return begin_pass_with_stand_ins(pass);
     framebuffer_ = pass.framebuffer;
     const Aspects left = start_pass(pass);
     in_pass_ = true;
@@ -78,11 +92,14 @@ void Context::begin_pass(const pipe::RenderPass& pass) {
 void Context::end_pass(Aspects discard) {
     if (std::exchange(in_pass_, false)) finish_pass(discard);
     const pipe::Framebuffer ended = std::exchange(framebuffer_, {});
-    if (!real_stencil_.texture) return;
+    if (!real_framebuffer_) return;
+    const pipe::Framebuffer real = *std::exchange(real_framebuffer_, {});
     try {
-        copy_attachment(*this, std::exchange(real_stencil_, {}), ended.stencil, ended);
+        if (real.stencil != ended.stencil) copy_attachment(*this, real.stencil, ended.stencil, ended);
+        for (size_t i = 0; i < real.colors.size(); ++i)
+            if (real.colors[i] != ended.colors[i]) copy_attachment(*this, real.colors[i], ended.colors[i], ended);
     } catch (const std::bad_alloc&) {
-        lose_work("a stencil buffer");
+        lose_work("an attachment");
     }
 }
 
@@ -125,8 +142,7 @@ void Context::copy(pipe::Texture& to, uint32_t to_level, const pipe::Box& to_box
                    uint32_t from_level, const pipe::Box& from_box) {
     const auto work = [&] { copier_.copy(to, to_level, to_box, from, from_level, from_box); };
     if (!in_pass_) return work();
-    pipe::RenderPass interrupted{.framebuffer = framebuffer_};
-    if (real_stencil_.texture) interrupted.framebuffer.stencil = real_stencil_;
+    const pipe::RenderPass interrupted{.framebuffer = real_framebuffer_.value_or(framebuffer_)};
     end_pass({});
     try {
         work();

@@ -83,7 +83,7 @@ private:
     struct Query;
     struct Transfer;
 
-    void begin_pass_with_stand_in(pipe::RenderPass pass);
+    void begin_pass_with_stand_ins(const pipe::RenderPass& real);
     void lose_work(const char* what) noexcept;
 
     bool is_busy(const Memory& memory, Use intent);
@@ -106,7 +106,7 @@ private:
     aux::Copier copier_;
 
     pipe::Framebuffer framebuffer_;
-    pipe::Attachment real_stencil_;  // while framebuffer_ has a stand-in
+    std::optional<pipe::Framebuffer> real_framebuffer_;  // while framebuffer_ has stand-ins
     bool in_pass_ = false;
     const pipe::DrawState* last_state_ = nullptr;
     pipe::Dirty dirty_;

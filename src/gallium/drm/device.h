@@ -7,7 +7,7 @@
 
 namespace tepui::drm {
 
-class Device : public pipe::Device {
+class Device : public pipe::Device, public pipe::Sharing {
 public:
     // `chip` keys the machine code on disk.
     Device(std::unique_ptr<Kernel> kernel, std::string_view chip)
@@ -25,6 +25,17 @@ public:
         return timeline().wait(static_cast<uint64_t>(fence), timeout_ns);
     }
 
+    pipe::Sharing* sharing() final { return this; }
+    std::vector<pipe::Modifier> modifiers(Format format) const final;
+    pipe::Shared<std::shared_ptr<pipe::Texture>> create_shared_texture(const pipe::TextureDesc& desc,
+                                                                       std::span<const pipe::Modifier> allowed) final;
+    pipe::Shared<std::shared_ptr<pipe::Texture>> import_texture(const pipe::TextureDesc& desc, int dma_buf,
+                                                                const pipe::BufferLayout& layout) final;
+    pipe::Shared<pipe::DmaBuf> export_texture(pipe::Texture& texture) final;
+    bool has_sync_files() final { return allocator_->kernel().has_sync_files(); }
+    Result<Descriptor> export_fence() final { return timeline().export_fence(); }
+    void await(int sync_file) final;
+
     // A linear 2D array in Heap::host, with one level and an unsigned integer format, to sample and to render to.
     virtual std::shared_ptr<Texture> create_staging_texture(const pipe::TextureDesc& desc) = 0;
 
@@ -35,7 +46,25 @@ public:
     // Counts the times that a buffer got other memory, after which every context has stale addresses.
     std::atomic<uint64_t> renames = 0;
 
+protected:
+    // A texture without memory yet, and the room that it takes from its offset on.
+    struct SharedPlan {
+        std::shared_ptr<Texture> texture;
+        uint32_t stride;
+        uint64_t size;
+    };
+
+    // The best first, for a colour format that can be sampled and rendered to. All such can be linear.
+    virtual std::vector<pipe::Modifier> tiled_modifiers(Format format) const = 0;
+    // The modifier is one of the format's. The stride is zero for a new buffer, and else holds a row and at most 65,536
+    // texels. Nothing if the hardware cannot address the texture so.
+    virtual std::optional<SharedPlan> plan_shared(const pipe::TextureDesc& desc,
+                                                  const pipe::BufferLayout& layout) const = 0;
+
 private:
+    pipe::Shared<void> check_shareable(const pipe::TextureDesc& desc) const;
+
+    std::mutex export_mutex_;
     std::shared_ptr<Allocator> allocator_;
     aux::CodeCache code_cache_;
 };

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "pipe/sharing.h"
 #include "util/result.h"
 
 namespace tepui::drm {
@@ -26,7 +27,7 @@ struct Bo {
 
     uint32_t handle = 0;
     uint64_t address = 0, size = 0;
-    std::byte* data = nullptr;
+    std::byte* data = nullptr;  // null if it is shared
 };
 
 struct BoUse {
@@ -52,6 +53,11 @@ public:
     virtual Result<bool> wait(uint64_t fence, uint64_t timeout_ns) = 0;
     // Whether the GPU has been reset since the channel was opened.
     virtual bool was_reset() = 0;
+
+    // A sync file for all submissions so far, even if there are none.
+    virtual Result<Descriptor> export_fence() = 0;
+    // Makes all later submissions wait for a sync file.
+    virtual Result<void> await(int sync_file) = 0;
 };
 
 // Outlives its buffer objects and channels. Safe to use from any thread.
@@ -62,6 +68,15 @@ public:
     // `size` is a multiple of 4096.
     virtual Result<std::unique_ptr<Bo>> create_bo(uint64_t size, Heap heap) = 0;
     virtual Result<std::shared_ptr<Channel>> open_channel() = 0;
+
+    // One that a display can scan out. The kernel keeps the modifier, for those who import it and name none.
+    virtual Result<std::unique_ptr<Bo>> create_shared_bo(uint64_t size, pipe::Modifier modifier) = 0;
+    virtual Result<Descriptor> export_bo(const Bo& bo) = 0;
+    // No live Bo is of this dma-buf: the kernel would give both one handle.
+    virtual Result<std::unique_ptr<Bo>> import_bo(int dma_buf, uint64_t size) = 0;
+    // The modifier that the kernel has kept, if `named` is the implicit one. Fails if the buffer cannot be read so.
+    virtual Result<pipe::Modifier> resolve_modifier(const Bo& bo, pipe::Modifier named) = 0;
+    virtual bool has_sync_files() { return true; }
 };
 
 }  // namespace tepui::drm

@@ -1,9 +1,13 @@
 #include "gallium/drm/memory.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
+#include "gallium/drm/node.h"
 #include "util/arithmetic.h"
 #include "util/log.h"
 
@@ -17,6 +21,13 @@ constexpr uint64_t max_idle_bytes = 64 << 20;
 uint64_t piece_size(uint64_t size) {
     if (size <= Bo::alignment) return std::bit_ceil(std::max(size, smallest_piece));
     return align_up(size, std::bit_floor(size) / 4);
+}
+
+// Each dma-buf has its own, from Linux 5.3 on.
+Result<uint64_t> inode_of(const Descriptor& dma_buf) {
+    struct stat status{};
+    if (fstat(dma_buf.get(), &status) != 0) return failure("the dma-buf is not open", errno);
+    return status.st_ino;
 }
 
 }  // namespace
@@ -93,6 +104,7 @@ void Allocator::recycle(Memory& memory) {
 
 void Allocator::reclaim(uint64_t completed) {
     if (std::exchange(reclaimed_at_, completed) == completed) return;
+    drop_idle_shared();
     for (Memory** link = &retiring_; *link;) {
         if ((*link)->last_use <= completed) {
             recycle(*std::exchange(*link, (*link)->next_));
@@ -105,6 +117,57 @@ void Allocator::reclaim(uint64_t completed) {
 void Allocator::drop_idle_slabs() {
     for (auto& [key, pool] : pools_) pool.remove_if([](const Slab& slab) { return slab.in_use == 0; });
     idle_bytes_ = 0;
+}
+
+Result<SharedMemory> Allocator::allocate_shared(uint64_t size, pipe::Modifier modifier) {
+    std::unique_ptr<Bo> bo = TRY(kernel_->create_shared_bo(align_up(size, 4096), modifier));
+    Descriptor dma_buf = TRY(kernel_->export_bo(*bo));
+    const uint64_t inode = TRY(inode_of(dma_buf));
+    const std::lock_guard lock(mutex_);
+    return refer_to(add_shared(inode, std::move(dma_buf), std::move(bo)));
+}
+
+Result<SharedMemory> Allocator::import(int dma_buf) {
+    Descriptor copy(fcntl(dma_buf, F_DUPFD_CLOEXEC, 0));
+    const uint64_t inode = TRY(inode_of(copy));
+    const std::lock_guard lock(mutex_);
+    if (const auto known = shared_.find(inode); known != shared_.end()) return refer_to(known->second);
+    const off_t size = lseek(dma_buf, 0, SEEK_END);
+    if (size <= 0) return Failure{"the file is not a dma-buf"};
+    lseek(dma_buf, 0, SEEK_SET);
+    std::unique_ptr<Bo> bo = TRY(kernel_->import_bo(dma_buf, size));
+    return refer_to(add_shared(inode, std::move(copy), std::move(bo)));
+}
+
+Allocator::Shared& Allocator::add_shared(uint64_t inode, Descriptor dma_buf, std::unique_ptr<Bo> bo) {
+    Shared& shared = shared_[inode];
+    shared.memory.bo = bo.get();
+    shared.memory.address = bo->address;
+    shared.memory.size = bo->size;
+    shared.dma_buf = std::move(dma_buf);
+    shared.bo = std::move(bo);
+    return shared;
+}
+
+SharedMemory Allocator::refer_to(Shared& shared) {
+    MemoryRef memory = shared.users.lock();
+    if (!memory) {
+        // The deleter outlives its call for as long as `users` does, so it must let go of the allocator itself.
+        memory.reset(&shared.memory, [owner = shared_from_this()](Memory*) mutable {
+            const std::shared_ptr<Allocator> self = std::move(owner);
+            self->timeline_.poll();
+            const std::lock_guard lock(self->mutex_);
+            self->drop_idle_shared();
+        });
+        shared.users = memory;
+    }
+    return {std::move(memory), shared.dma_buf.get()};
+}
+
+void Allocator::drop_idle_shared() {
+    std::erase_if(shared_, [&](const auto& entry) {
+        return entry.second.users.expired() && entry.second.memory.last_use <= timeline_.completed();
+    });
 }
 
 }  // namespace tepui::drm

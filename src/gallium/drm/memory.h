@@ -38,6 +38,12 @@ struct Slab {
     std::list<Slab>::iterator self;
 };
 
+// All of a buffer object that others use too.
+struct SharedMemory {
+    MemoryRef memory;
+    int dma_buf = -1;  // open for as long as the memory lives
+};
+
 enum class Contents : bool { any, zeros };
 
 // Owns the kernel interface and the timeline, and lives until its last Memory goes. Safe to use from any thread.
@@ -52,8 +58,20 @@ public:
     Timeline& timeline() { return timeline_; }
     // Throws std::bad_alloc, with a line in the log, if the kernel has none even after all that is idle went back.
     MemoryRef allocate(uint64_t size, Heap heap, Contents contents = Contents::any);
+    Kernel& kernel() { return *kernel_; }
+
+    Result<SharedMemory> allocate_shared(uint64_t size, pipe::Modifier modifier);
+    // The same Memory for as long as it lives, so that all uses of a buffer are seen as such.
+    Result<SharedMemory> import(int dma_buf);
 
 private:
+    struct Shared {
+        Descriptor dma_buf;
+        std::unique_ptr<Bo> bo;
+        Memory memory;
+        std::weak_ptr<Memory> users;
+    };
+
     // Slabs with a free piece come first.
     using Pool = std::list<Slab>;
 
@@ -63,12 +81,16 @@ private:
     void recycle(Memory& memory);
     void reclaim(uint64_t completed);
     void drop_idle_slabs();
+    Shared& add_shared(uint64_t inode, Descriptor dma_buf, std::unique_ptr<Bo> bo);
+    SharedMemory refer_to(Shared& shared);
+    void drop_idle_shared();
 
     std::unique_ptr<Kernel> kernel_;
     Timeline timeline_;
-    std::mutex mutex_;
+    std::recursive_mutex mutex_;                       // a reference that cannot be made is let go at once
     std::map<std::pair<Heap, uint64_t>, Pool> pools_;  // by the size of a piece
     Memory* retiring_ = nullptr;                       // let go, but the GPU may still use them
+    std::map<uint64_t, Shared> shared_;                // by the dma-buf's inode
     uint64_t reclaimed_at_ = 0;
     uint64_t idle_bytes_ = 0;  // in slabs of which no piece is in use
 };

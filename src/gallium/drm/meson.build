@@ -11,6 +11,7 @@ drm_dep = declare_dependency(
     'node.cpp',
     'program.cpp',
     'queries.cpp',
+    'sharing.cpp',
     'sparse_arrays.cpp',
     'timeline.cpp',
   ]))

@@ -1,7 +1,9 @@
 // Finds a GPU among the render nodes.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "util/descriptor.h"
 #include "util/result.h"
@@ -11,8 +13,20 @@ namespace tepui::drm {
 // The first node whose kernel driver has this name, such as "amdgpu".
 Result<Descriptor> open_render_node(std::string_view kernel_driver);
 
+struct GpuNodes {
+    std::string kernel_driver;
+    std::string render_node, primary_node;  // paths; a GPU without a display may lack the second
+};
+// Those whose render node can be opened, in its order.
+std::vector<GpuNodes> list_gpus();
+
 // ioctl(2), repeated while a signal interrupts it. Returns zero or an errno.
 int call(const Descriptor& node, unsigned long request, void* arguments);
+
+// GEM handles and dma-bufs. A node has one handle for a buffer however often it is imported, and counts no references.
+Result<Descriptor> export_handle(const Descriptor& node, uint32_t handle);
+Result<uint32_t> import_handle(const Descriptor& node, int dma_buf);
+void close_handle(const Descriptor& node, uint32_t handle);
 
 // "what: " and the name of an errno.
 Failure failure(std::string_view what, int error);

@@ -32,9 +32,14 @@ struct Buffer final : pipe::Buffer {
 // A driver derives from it, to add its layout.
 struct Texture : pipe::Texture {
     using pipe::Texture::Texture;
+    // Takes the layout and the memory of another texture of the same description.
+    virtual void become(const Texture& other) = 0;
 
     MemoryRef memory;
     ptrdiff_t row_stride = 0, layer_stride = 0;  // of a staging texture
+    bool excludes_depth = false;                 // a pass that renders to it can have no depth or stencil attachment
+    int dma_buf = -1;                            // its memory's, if it is shared
+    pipe::BufferLayout shared_layout;
 };
 
 inline Buffer& own(pipe::Buffer& buffer) { return static_cast<Buffer&>(buffer); }

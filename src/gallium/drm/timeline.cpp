@@ -50,6 +50,18 @@ uint64_t Timeline::poll() {
     return completed_;
 }
 
+Result<Descriptor> Timeline::export_fence() {
+    const std::lock_guard lock(mutex_);
+    if (!channel_) channel_ = TRY(kernel_.open_channel());
+    return channel_->export_fence();
+}
+
+Result<void> Timeline::await(int sync_file) {
+    const std::lock_guard lock(mutex_);
+    if (!channel_) channel_ = TRY(kernel_.open_channel());
+    return channel_->await(sync_file);
+}
+
 void Timeline::check_for_reset() {
     std::unique_lock lock(mutex_);
     const std::shared_ptr<Channel> channel = channel_;

@@ -22,6 +22,10 @@ public:
     // Asks the kernel how far it is, and returns that point.
     uint64_t poll();
 
+    // As Channel's.
+    Result<Descriptor> export_fence();
+    Result<void> await(int sync_file);
+
     uint64_t submitted() const { return submitted_; }
     uint64_t completed() const { return completed_; }  // as far as is known
     // How often work was lost.

@@ -37,6 +37,8 @@ void set_drawables(Context& context, std::shared_ptr<Drawable> draw, std::shared
     const auto window_of = [](std::shared_ptr<Drawable>& drawable) {
         return drawable ? std::make_shared<WindowSurface>(WindowSurface{drawable}) : nullptr;
     };
+    // Only what was drawn since a drawable was given is resolved, and its swap may come later.
+    finish_drawable(context, true);
     state.pass.end();
     set_window(context, *state.default_draw, window_of(draw));
     set_window(context, *state.default_read, read == draw ? state.default_draw->window : window_of(read));

@@ -77,6 +77,7 @@ ImageError export_image(Context& context, ImageSource source, uint32_t name, uin
         return ImageError::bad_parameter;
     if (!texture->is_cube_complete(level)) return ImageError::bad_match;
     if (texture->levels().mipmap_complete) texture->gather(context);
+    texture->trim(context);  // or it could not become a dma-buf
     const TextureImage& first = *texture->image(0, level);
     if (layer >= first.layers() * texture->info().faces()) return ImageError::bad_parameter;
     texture->is_egl_sibling = true;

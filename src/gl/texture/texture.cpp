@@ -227,6 +227,13 @@ void Texture::gather(Context& context) {
     gathered_ = true;
 }
 
+void Texture::trim(Context& context) {
+    if (images_.size() != 1 || is_egl_sibling || images_[0].storage->desc().levels == 1) return;
+    Image home = images_[0];
+    allocate(context, home, 1);
+    move_level(context, 0, home, 0);
+}
+
 void Texture::define_mipmaps(Context& context) {
     if (is_egl_sibling && !levels().mipmap_complete) orphan(context);
     make_room_for_mipmaps(context);

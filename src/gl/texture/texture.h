@@ -60,6 +60,8 @@ public:
     void define_mipmaps(Context& context);
     // Moves the levels of a mipmap complete texture into one allocation.
     void gather(Context& context);
+    // Moves a lone image that has room for mipmaps into an allocation of its own size.
+    void trim(Context& context);
     // Undefines the images that lie in `storage`.
     void forget(const pipe::Texture& storage);
     void changed(Context& context);

@@ -1,5 +1,6 @@
 #include "gallium/drivers/freedreno/device.h"
 
+#include <drm_fourcc.h>
 #include <fmt/core.h>
 
 #include "gallium/drivers/freedreno/context.h"
@@ -83,6 +84,32 @@ std::shared_ptr<drm::Texture> Device::create_staging_texture(const pipe::Texture
     auto texture = std::make_shared<Texture>(desc, false);
     texture->memory = allocator().allocate(texture->size(), drm::Heap::host);
     return texture;
+}
+
+// UBWC is not offered.
+std::vector<pipe::Modifier> Device::tiled_modifiers(Format format) const {
+    if (!can_tile(format)) return {};
+    return {pipe::Modifier{DRM_FORMAT_MOD_QCOM_TILED3}};
+}
+
+auto Device::plan_shared(const pipe::TextureDesc& desc, const pipe::BufferLayout& layout) const
+    -> std::optional<SharedPlan> {
+    const uint32_t bytes = format_info(desc.format).bytes;
+    const bool tiled = layout.modifier != pipe::Modifier::linear;
+    const auto texture = std::make_shared<Texture>(desc, false);
+    SurfaceLayout& surface = texture->layout = {desc, bytes, tiled};
+    SurfaceLayout::Level& level = surface.levels[0];
+    if (level.tiled != tiled) return std::nullopt;
+    if (!layout.stride) return SharedPlan{texture, level.pitch, surface.size};
+
+    // GMEM is stored 16 pixels at a time.
+    const uint32_t pitch_alignment = tiled ? surface.pitch_alignment : std::max(64U, 16 * bytes);
+    if (layout.stride % pitch_alignment != 0 || layout.offset % (tiled ? 4096 : 64) != 0) return std::nullopt;
+    const uint32_t rows = tiled ? surface.size / level.pitch : desc.height;
+    level.offset = layout.offset;
+    level.pitch = layout.stride;
+    surface.borrowed = true;
+    return SharedPlan{texture, level.pitch, uint64_t{level.pitch} * rows};
 }
 
 std::shared_ptr<pipe::Program> Device::create_program(ir::Program program) {

@@ -45,6 +45,10 @@ public:
 private:
     Device(Kernel& kernel, std::unique_ptr<Kernel>& owner, const Chip& chip, uint32_t gmem_size);
 
+    std::vector<pipe::Modifier> tiled_modifiers(Format format) const override;
+    std::optional<SharedPlan> plan_shared(const pipe::TextureDesc& desc,
+                                          const pipe::BufferLayout& layout) const override;
+
     Kernel& kernel_;
     const Chip& chip_;
     uint32_t gmem_size_;

@@ -18,16 +18,11 @@ Result<void> call(const Descriptor& node, uint32_t request, void* arguments, std
     return {};
 }
 
-void close_handle(const Descriptor& node, uint32_t handle) {
-    drm_gem_close closed{.handle = handle};
-    drm::call(node, DRM_IOCTL_GEM_CLOSE, &closed);
-}
-
 struct Bo final : drm::Bo {
     explicit Bo(const Descriptor& owner) : node(owner) {}
     ~Bo() override {
         if (data) munmap(data, size);
-        if (handle) close_handle(node, handle);
+        if (handle) drm::close_handle(node, handle);
     }
 
     Result<uint64_t> ask(msm::Info info) const {
@@ -38,6 +33,20 @@ struct Bo final : drm::Bo {
 
     const Descriptor& node;
 };
+
+Result<std::unique_ptr<Bo>> place(std::unique_ptr<Bo> bo, uint32_t handle, uint64_t size) {
+    bo->handle = handle;
+    bo->size = size;
+    bo->address = TRY(bo->ask(msm::Info::address));
+    return bo;
+}
+
+Result<std::unique_ptr<Bo>> make_bo(const Descriptor& node, uint64_t size, uint32_t flags) {
+    auto bo = std::make_unique<Bo>(node);
+    msm::GemNew created{.size = size, .flags = flags};
+    TRY(call(node, msm::gem_new, &created, "cannot make a buffer"));
+    return place(std::move(bo), created.handle, size);
+}
 
 msm::Deadline deadline_after(uint64_t timeout_ns) {
     constexpr int64_t second = 1'000'000'000;
@@ -103,6 +112,17 @@ public:
         return drm::call(node_, msm::queue_query, &query) != 0 || faults != 0;
     }
 
+    Result<Descriptor> export_fence() override {
+        msm::Submit nothing{.flags = msm::pipe_3d | msm::Submit::fence_fd_out, .queue = id_};
+        TRY(call(node_, msm::submit, &nothing, "cannot export a fence"));
+        return Descriptor(nothing.fence_fd);
+    }
+
+    Result<void> await(int sync_file) override {
+        msm::Submit nothing{.flags = msm::pipe_3d | msm::Submit::fence_fd_in, .fence_fd = sync_file, .queue = id_};
+        return call(node_, msm::submit, &nothing, "cannot import a fence");
+    }
+
 private:
     const Descriptor& node_;
     uint32_t id_ = 0;  // that of the node's own queue, which is never closed
@@ -114,7 +134,7 @@ private:
 Kernel::Kernel(Descriptor node) : node_(std::move(node)) {
     msm::GemNew probe{.size = 4096, .flags = host_caching_};
     if (drm::call(node_, msm::gem_new, &probe) == 0) {
-        close_handle(node_, probe.handle);
+        drm::close_handle(node_, probe.handle);
     } else {
         host_caching_ = msm::GemNew::write_combined;
     }
@@ -127,12 +147,8 @@ Result<uint64_t> Kernel::parameter(msm::Param which) const {
 }
 
 Result<std::unique_ptr<drm::Bo>> Kernel::create_bo(uint64_t size, drm::Heap heap) {
-    auto bo = std::make_unique<Bo>(node_);
-    msm::GemNew created{.size = size, .flags = heap == drm::Heap::host ? host_caching_ : msm::GemNew::write_combined};
-    TRY(call(node_, msm::gem_new, &created, "cannot make a buffer"));
-    bo->handle = created.handle;
-    bo->size = size;
-    bo->address = TRY(bo->ask(msm::Info::address));
+    const uint32_t caching = heap == drm::Heap::host ? host_caching_ : msm::GemNew::write_combined;
+    std::unique_ptr<Bo> bo = TRY(make_bo(node_, size, caching));
     const auto offset = static_cast<off_t>(TRY(bo->ask(msm::Info::mmap_offset)));
     void* const data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, node_.get(), offset);
     if (data == MAP_FAILED) return drm::failure("cannot map a buffer", errno);
@@ -145,6 +161,23 @@ Result<std::shared_ptr<drm::Channel>> Kernel::open_channel() {
     const uint64_t priorities = TRY(parameter(msm::Param::priorities));
     TRY(queue->open(priorities / 2));
     return std::shared_ptr<drm::Channel>(std::move(queue));
+}
+
+// The kernel keeps no layout.
+Result<std::unique_ptr<drm::Bo>> Kernel::create_shared_bo(uint64_t size, pipe::Modifier /*modifier*/) {
+    return TRY(make_bo(node_, size, msm::GemNew::write_combined | msm::GemNew::scanout));
+}
+
+Result<Descriptor> Kernel::export_bo(const drm::Bo& bo) { return drm::export_handle(node_, bo.handle); }
+
+Result<std::unique_ptr<drm::Bo>> Kernel::import_bo(int dma_buf, uint64_t size) {
+    auto bo = std::make_unique<Bo>(node_);
+    const uint32_t handle = TRY(drm::import_handle(node_, dma_buf));
+    return TRY(place(std::move(bo), handle, size));
+}
+
+Result<pipe::Modifier> Kernel::resolve_modifier(const drm::Bo& /*bo*/, pipe::Modifier named) {
+    return named == pipe::Modifier::implicit ? pipe::Modifier::linear : named;
 }
 
 }  // namespace tepui::freedreno

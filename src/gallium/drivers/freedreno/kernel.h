@@ -14,6 +14,10 @@ public:
     Result<uint64_t> parameter(msm::Param which) const;
     Result<std::unique_ptr<drm::Bo>> create_bo(uint64_t size, drm::Heap heap) override;
     Result<std::shared_ptr<drm::Channel>> open_channel() override;
+    Result<std::unique_ptr<drm::Bo>> create_shared_bo(uint64_t size, pipe::Modifier modifier) override;
+    Result<Descriptor> export_bo(const drm::Bo& bo) override;
+    Result<std::unique_ptr<drm::Bo>> import_bo(int dma_buf, uint64_t size) override;
+    Result<pipe::Modifier> resolve_modifier(const drm::Bo& bo, pipe::Modifier named) override;
 
 private:
     Descriptor node_;

@@ -40,15 +40,14 @@ Slices choose_slices(std::span<const uint64_t> needed, uint32_t depth) {
     return best;
 }
 
+}  // namespace
+
 // Copies view a texture as integers of the same size, so no other view may see its texels elsewhere. But the colour
 // unit ignores the swap of a tiled surface, and texels of two bytes have tiles of their own if they have two channels.
-bool can_tile(const pipe::TextureDesc& desc) {
-    const FormatInfo& info = format_info(desc.format);
-    return desc.width >= min_tiled_width && desc.height > 1 && hardware_format(desc.format).swap == Swap::wzyx &&
-           !(info.bytes == 2 && info.channels[1]);
+bool can_tile(Format format) {
+    const FormatInfo& info = format_info(format);
+    return hardware_format(format).swap == Swap::wzyx && !(info.bytes == 2 && info.channels[1]);
 }
-
-}  // namespace
 
 SurfaceLayout::SurfaceLayout(const pipe::TextureDesc& desc, uint32_t bytes, bool tiled)
     : tiles_all(tiled && !format_info(desc.format).is_color()) {
@@ -88,8 +87,9 @@ Texture::Texture(const pipe::TextureDesc& desc, bool may_tile) : drm::Texture(de
         layout = {desc, sizeof(float), true};
         stencil_layout = {desc, 1, true};
     } else {
+        const bool tiles = may_tile && desc.width >= min_tiled_width && desc.height > 1 && can_tile(desc.format);
         // The depth unit has no linear mode.
-        layout = {desc, info.bytes, !info.is_color() || (may_tile && can_tile(desc))};
+        layout = {desc, info.bytes, tiles || !info.is_color()};
     }
     row_stride = layout.levels[0].pitch;
     layer_stride = static_cast<ptrdiff_t>(layout.levels[0].layer_size);
@@ -105,7 +105,7 @@ Image Texture::image(uint32_t level, uint32_t layer, bool stencil) const {
         .width = minify(desc().width, level),
         .height = minify(desc().height, level),
         .tile_mode = place.tiled ? TileMode::tiled : TileMode::linear,
-        .padded = place.tiled || level + 1 == desc().levels};
+        .padded = place.tiled || (level + 1 == desc().levels && !surface.borrowed)};
 }
 
 }  // namespace tepui::freedreno

@@ -26,6 +26,7 @@ struct SurfaceLayout {
     uint32_t pitch_alignment = 0;
     uint32_t min_slice_size = 0;  // of a 3D texture
     bool tiles_all = false;       // narrow levels too
+    bool borrowed = false;        // another program laid it out, so the rows after its last are no padding
 };
 
 // One level of one surface, from some layer on.
@@ -36,9 +37,12 @@ struct Image {
     bool padded = false;  // to a multiple of four rows
 };
 
+bool can_tile(Format format);
+
 struct Texture final : drm::Texture {
     // It has no memory yet.
     Texture(const pipe::TextureDesc& desc, bool may_tile);
+    void become(const drm::Texture& other) override { *this = static_cast<const Texture&>(other); }
 
     uint64_t size() const { return layout.size + stencil_layout.size; }
     const SurfaceLayout& layout_of(bool stencil) const {

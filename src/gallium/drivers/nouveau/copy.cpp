@@ -16,8 +16,8 @@ nv::CopyRemap whole_texels(uint32_t bytes) {
 
 // Describes a layer or slice of one end of a copy, and returns its offset in the texture's memory.
 uint64_t describe_end(Stream& stream, bool is_source, const Texture& texture, uint32_t level_index, pipe::Box origin) {
-    if (texture.is_staging())
-        return origin.z * texture.layer_stride + origin.y * texture.row_stride +
+    if (texture.is_pitch())
+        return texture.surface.levels[0].offset + origin.z * texture.layer_stride + origin.y * texture.row_stride +
                uint64_t{origin.x} * format_info(texture.desc().format).bytes;
     const Level& level = texture.surface.levels[level_index];
     const uint32_t shift = sample_shift(texture.desc().samples);
@@ -48,8 +48,8 @@ void Context::copy(pipe::Texture& to, uint32_t to_level, const pipe::Box& to_box
     const Texture &source = own(from), &destination = own(to);
     const uint32_t shift = sample_shift(from.desc().samples);
     nv::CopyLaunch launch = in_order;
-    launch.source_is_pitch = source.is_staging();
-    launch.destination_is_pitch = destination.is_staging();
+    launch.source_is_pitch = source.is_pitch();
+    launch.destination_is_pitch = destination.is_pitch();
     launch.multi_line = launch.remap = true;
     for (uint32_t z = 0; z < from_box.depth; ++z) {
         make_room();

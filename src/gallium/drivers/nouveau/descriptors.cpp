@@ -107,7 +107,7 @@ PoolEntry texture_header(drm::Context& context, const pipe::TextureView& view, a
     const pipe::TextureDesc& desc = texture.desc();
     const uint32_t layers = shape.dimension == Dimension::cube ? view.layers / 6 : view.layers;
     nv::TextureHeader header = header_of(view);
-    header.address = context.batch().use(texture.memory, use) +
+    header.address = context.batch().use(texture.memory, use) + texture.surface.levels[0].offset +
                      (texture.is_volume() ? 0 : view.first_layer * texture.surface.layer_stride);
     header.kind = nv::HeaderKind::block_linear;
     header.block_height = texture.surface.levels[0].block_height;
@@ -123,6 +123,11 @@ PoolEntry texture_header(drm::Context& context, const pipe::TextureView& view, a
     header.view_first_level = view.first_level;
     header.view_last_level = view.first_level + view.levels - 1;
     header.samples = sample_mode(desc.samples);
+    if (texture.is_pitch()) {
+        header.kind = nv::HeaderKind::pitch;
+        header.type = TextureType::d2_without_levels;
+        header.pitch = texture.row_stride;
+    }
     return header.pack();
 }
 

@@ -59,6 +59,35 @@ std::shared_ptr<drm::Texture> Device::create_staging_texture(const pipe::Texture
     return texture;
 }
 
+std::vector<pipe::Modifier> Device::tiled_modifiers(Format /*format*/) const {
+    std::vector<pipe::Modifier> all;
+    for (const uint32_t block_height : {4, 3, 2, 1, 0, 5}) all.push_back(kernel_.block_linear(block_height));
+    return all;
+}
+
+auto Device::plan_shared(const pipe::TextureDesc& desc, const pipe::BufferLayout& layout) const
+    -> std::optional<SharedPlan> {
+    const uint32_t row_bytes = desc.width * format_info(desc.format).bytes;
+    if (layout.modifier == pipe::Modifier::linear) {
+        const uint32_t stride = layout.stride ? layout.stride : align_up(row_bytes, 256);  // as displays need it
+        if (stride % 32 != 0 || layout.offset % 32 != 0) return std::nullopt;
+        const auto texture = std::make_shared<Texture>(desc, Surface{{{{layout.offset}}}});
+        texture->row_stride = stride;
+        texture->excludes_depth = true;
+        return SharedPlan{texture, stride, uint64_t{stride} * desc.height};
+    }
+
+    // The texture unit shrinks a block that is too high for the image, and a display does not. So we make none such.
+    Surface surface = lay_out(desc, block_height_of(layout.modifier));
+    Level& level = surface.levels[0];
+    const uint32_t stride = align_up(row_bytes, nv::gob_width);
+    if (layout.stride ? layout.stride != stride : level.block_height != block_height_of(layout.modifier))
+        return std::nullopt;
+    if (layout.offset % (nv::gob_bytes << level.block_height) != 0) return std::nullopt;
+    level.offset = layout.offset;
+    return SharedPlan{std::make_shared<Texture>(desc, surface), stride, surface.size};
+}
+
 std::shared_ptr<pipe::Program> Device::create_program(ir::Program program) {
     return std::make_shared<Program>(std::move(program));
 }

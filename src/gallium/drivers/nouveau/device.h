@@ -23,6 +23,10 @@ public:
     uint64_t timestamp() override { return kernel_.nanoseconds(); }
 
 private:
+    std::vector<pipe::Modifier> tiled_modifiers(Format format) const override;
+    std::optional<SharedPlan> plan_shared(const pipe::TextureDesc& desc,
+                                          const pipe::BufferLayout& layout) const override;
+
     Kernel& kernel_;
 };
 

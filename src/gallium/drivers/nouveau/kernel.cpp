@@ -1,7 +1,9 @@
 #include "gallium/drivers/nouveau/kernel.h"
 
 #include <drm.h>
+#include <drm_fourcc.h>
 #include <fmt/core.h>
+#include <linux/dma-buf.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -45,14 +47,45 @@ struct Bo final : drm::Bo {
     Bo(const Descriptor& owner, drm::Heap in) : node(owner), heap(in) {}
     ~Bo() override {
         if (data) munmap(data, size);
-        drm_gem_close closed{.handle = handle};
-        if (handle) drm::call(node, DRM_IOCTL_GEM_CLOSE, &closed);
+        if (handle) drm::close_handle(node, handle);
     }
 
     const Descriptor& node;
     drm::Heap heap;
     uint32_t domain = 0;
+    uint32_t kind = 0, block_height = 0;  // if it is shared
 };
+
+// GemInfo::tile_mode has it here.
+constexpr uint32_t block_height_shift = 4;
+
+std::unique_ptr<drm::Bo> shared_as(std::unique_ptr<Bo> bo, const GemInfo& info) {
+    bo->handle = info.handle;
+    bo->address = info.address;
+    bo->size = info.size;
+    bo->domain = info.domain & (domain::vram | domain::gart);
+    bo->kind = info.tile_flags >> GemInfo::kind_shift & 0xff;
+    bo->block_height = info.tile_mode >> block_height_shift & 0xf;
+    return bo;
+}
+
+// A submission neither gives nor takes a sync file. But from Linux 6.0 on, the fences of a dma-buf can be read and
+// added to, and a submission waits for those of the buffers that it writes.
+Result<Descriptor> fence_of(const Descriptor& node, const drm::Bo& bo) {
+    const Descriptor dma_buf = TRY(drm::export_handle(node, bo.handle));
+    dma_buf_export_sync_file request{.flags = DMA_BUF_SYNC_RW};
+    if (const int error = drm::call(dma_buf, DMA_BUF_IOCTL_EXPORT_SYNC_FILE, &request))
+        return drm::failure("cannot export a fence", error);
+    return Descriptor(request.fd);
+}
+
+Result<void> add_fence(const Descriptor& node, const drm::Bo& bo, int sync_file) {
+    const Descriptor dma_buf = TRY(drm::export_handle(node, bo.handle));
+    dma_buf_import_sync_file request{.flags = DMA_BUF_SYNC_WRITE, .fd = sync_file};
+    if (const int error = drm::call(dma_buf, DMA_BUF_IOCTL_IMPORT_SYNC_FILE, &request))
+        return drm::failure("cannot import a fence", error);
+    return {};
+}
 
 // The kernel's fences have no numbers: one waits for a buffer. So each submission claims to write one of a ring.
 class Channel final : public drm::Channel {
@@ -88,9 +121,8 @@ public:
 
     Result<uint64_t> submit(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos) override {
         const std::lock_guard lock(mutex_);
-        std::unique_ptr<drm::Bo>& fence = fences_[submitted_ % fences_.size()];
-        if (!fence) fence = TRY(kernel_.create_bo(page_size, drm::Heap::host));
-        TRY(push(commands, bos, fence.get()));
+        const drm::Bo& fence = TRY(fence_buffer(submitted_));
+        TRY(push(commands, bos, &fence));
         return submitted_++;
     }
 
@@ -115,7 +147,25 @@ public:
         return call(node_, Command::gem_pushbuf, request) == ENODEV;
     }
 
+    Result<Descriptor> export_fence() override {
+        const std::lock_guard lock(mutex_);
+        const drm::Bo& last = TRY(fence_buffer(submitted_ + fences_.size() - 1));
+        return fence_of(node_, last);
+    }
+
+    Result<void> await(int sync_file) override {
+        const std::lock_guard lock(mutex_);
+        const drm::Bo& next = TRY(fence_buffer(submitted_));
+        return add_fence(node_, next, sync_file);
+    }
+
 private:
+    Result<const drm::Bo&> fence_buffer(uint64_t submission) {
+        std::unique_ptr<drm::Bo>& fence = fences_[submission % fences_.size()];
+        if (!fence) fence = TRY(kernel_.create_bo(page_size, drm::Heap::host));
+        return *fence;
+    }
+
     Result<void> push(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos, const drm::Bo* fence) {
         std::vector<PushbufBuffer> buffers;
         buffers.reserve(bos.size() + 1);
@@ -191,6 +241,48 @@ Result<std::shared_ptr<drm::Channel>> Kernel::open_channel() {
     auto channel = std::make_shared<Channel>(*this);
     TRY(channel->open());
     return std::shared_ptr<drm::Channel>(std::move(channel));
+}
+
+// A Tegra orders the sectors of a GOB in a way of its own.
+pipe::Modifier Kernel::block_linear(uint32_t block_height) const {
+    const uint64_t desktop_sectors = gpu_.has_vram, kind = static_cast<uint64_t>(Kind::color);
+    return pipe::Modifier{DRM_FORMAT_MOD_NVIDIA_BLOCK_LINEAR_2D(0, desktop_sectors, 0, kind, block_height)};
+}
+
+Result<std::unique_ptr<drm::Bo>> Kernel::create_shared_bo(uint64_t size, pipe::Modifier modifier) {
+    const uint32_t kind = modifier == pipe::Modifier::linear ? 0 : static_cast<uint32_t>(Kind::color);
+    auto bo = std::make_unique<Bo>(node_, drm::Heap::device);
+    GemNew request{.info = {.domain = gpu_.has_vram ? domain::vram : domain::gart,
+                            .size = size,
+                            .tile_mode = block_height_of(modifier) << block_height_shift,
+                            .tile_flags = kind << GemInfo::kind_shift},
+                   .alignment = drm::Bo::alignment};
+    TRY(call(node_, Command::gem_new, request, fmt::format("cannot allocate {} bytes", size)));
+    return shared_as(std::move(bo), request.info);
+}
+
+Result<Descriptor> Kernel::export_bo(const drm::Bo& bo) { return drm::export_handle(node_, bo.handle); }
+
+Result<std::unique_ptr<drm::Bo>> Kernel::import_bo(int dma_buf, uint64_t /*size*/) {
+    auto bo = std::make_unique<Bo>(node_, drm::Heap::device);
+    GemInfo info{.handle = bo->handle = TRY(drm::import_handle(node_, dma_buf))};
+    TRY(call(node_, Command::gem_info, info, "cannot ask for a buffer's layout"));
+    return shared_as(std::move(bo), info);
+}
+
+// The page tables have the kind, and no modifier overrules them.
+Result<pipe::Modifier> Kernel::resolve_modifier(const drm::Bo& bo, pipe::Modifier named) {
+    const auto& shared = static_cast<const Bo&>(bo);
+    if (named == pipe::Modifier::implicit)
+        named = shared.kind ? block_linear(shared.block_height) : pipe::Modifier::linear;
+    if (shared.kind != (named == pipe::Modifier::linear ? 0 : static_cast<uint32_t>(Kind::color)))
+        return Failure{fmt::format("the buffer's pages are of kind {:#x}, which the modifier is not", shared.kind)};
+    return named;
+}
+
+bool Kernel::has_sync_files() {
+    const Result<std::unique_ptr<drm::Bo>> probe = create_bo(page_size, drm::Heap::host);
+    return probe && fence_of(node_, **probe);
 }
 
 Result<std::unique_ptr<Kernel>> open_kernel() {

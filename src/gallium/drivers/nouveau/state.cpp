@@ -50,7 +50,15 @@ nv::ColorTarget color_target(drm::Batch& batch, const pipe::Attachment& image, u
     if (!image.texture) return {.width = 64, .layers = layers};
     const Texture& texture = own(*image.texture);
     const Level& level = texture.surface.levels[image.level];
-    return {.address = batch.use(texture.memory, drm::Use::write) + level.offset,
+    const uint64_t address = batch.use(texture.memory, drm::Use::write) + level.offset;
+    if (texture.is_pitch())
+        return {.address = address,
+                .width = static_cast<uint32_t>(texture.row_stride),
+                .height = texture.desc().height,
+                .format = color_format(image.format),
+                .is_pitch = true,
+                .layers = 1};
+    return {.address = address,
             .width = level.width,
             .height = level.height,
             .format = color_format(image.format),

@@ -13,10 +13,11 @@ uint32_t covering_shift(uint32_t count) { return std::bit_width(count - 1); }
 }  // namespace
 
 // The texture unit knows the blocks of the first level alone. It halves them for as long as they still cover a level.
-Surface lay_out(const pipe::TextureDesc& desc) {
+Surface lay_out(const pipe::TextureDesc& desc, uint32_t highest) {
     const bool is_volume = desc.dimension == ir::Dimension::d3;
     // A block has at most 64 KiB, which is all that memory is aligned to.
-    const uint32_t highest = is_volume ? 2 : 4, deepest = 4;
+    constexpr uint32_t deepest = 4;
+    if (is_volume) highest = 2;
     Surface surface;
     for (uint32_t i = 0; i < desc.levels; ++i) {
         Level& level = surface.levels[i];

@@ -18,7 +18,8 @@ struct Surface {
     uint64_t layer_stride = 0, size = 0;  // a volume is one layer
 };
 
-Surface lay_out(const pipe::TextureDesc& desc);
+// A block is at most 2 ^ `highest` GOBs high.
+Surface lay_out(const pipe::TextureDesc& desc, uint32_t highest = 4);
 
 // Four samples are two by two.
 constexpr uint32_t sample_shift(uint32_t samples) { return samples > 1; }
@@ -26,8 +27,10 @@ constexpr nv::SampleMode sample_mode(uint32_t samples) { return samples > 1 ? nv
 
 struct Texture final : drm::Texture {
     Texture(const pipe::TextureDesc& desc, const Surface& layout) : drm::Texture(desc), surface(layout) {}
+    void become(const drm::Texture& other) override { *this = static_cast<const Texture&>(other); }
     bool is_volume() const { return desc().dimension == ir::Dimension::d3; }
-    bool is_staging() const { return row_stride != 0; }
+    // Staging textures and linear shared ones are. Of `surface`, these have only the first level's offset.
+    bool is_pitch() const { return row_stride != 0; }
 
     Surface surface;
 };

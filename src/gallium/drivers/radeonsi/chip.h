@@ -24,6 +24,7 @@ struct Gpu {
     uint32_t shader_engines, compute_units;
     uint32_t render_backends;  // disabled ones too
     uint32_t clock_khz;        // of timestamps
+    uint32_t address_config;   // GB_ADDR_CONFIG
 
     uint64_t nanoseconds(uint64_t ticks) const {
         return ticks / clock_khz * 1'000'000 + ticks % clock_khz * 1'000'000 / clock_khz;

@@ -30,6 +30,10 @@ public:
     uint64_t timestamp() override { return gpu().nanoseconds(kernel_.ticks()); }
 
 private:
+    std::vector<pipe::Modifier> tiled_modifiers(Format format) const override;
+    std::optional<SharedPlan> plan_shared(const pipe::TextureDesc& desc,
+                                          const pipe::BufferLayout& layout) const override;
+
     Kernel& kernel_;
 };
 

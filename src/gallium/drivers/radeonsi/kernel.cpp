@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "gallium/drivers/radeonsi/modifiers.h"
 #include "gallium/drm/node.h"
 
 namespace tepui::radeonsi {
@@ -16,7 +17,9 @@ constexpr uint32_t least_drm_minor = 27;  // a submission carries its own list o
 
 // clang-format off
 #define AMDGPU_FUNCTIONS(F) \
-    F(device_initialize) F(device_deinitialize) F(query_info) \
+    F(device_initialize) F(device_deinitialize) F(query_info) F(query_gpu_info) \
+    F(bo_import) F(bo_set_metadata) F(bo_query_info) \
+    F(cs_fence_to_handle) F(cs_create_syncobj2) F(cs_syncobj_import_sync_file) F(cs_destroy_syncobj) \
     F(bo_alloc) F(bo_free) F(bo_export) F(bo_cpu_map) F(bo_va_op_raw) F(va_range_alloc) F(va_range_free) \
     F(cs_ctx_create) F(cs_ctx_free) F(cs_submit_raw2) F(cs_query_fence_status) F(cs_query_reset_state2)
 // clang-format on
@@ -72,6 +75,7 @@ class Channel final : public drm::Channel {
 public:
     explicit Channel(const Connection& connection) : amdgpu_(connection.amdgpu), device_(connection.device) {}
     ~Channel() override {
+        forget_awaited();
         if (context_) amdgpu_.cs_ctx_free(context_);
     }
 
@@ -89,12 +93,15 @@ public:
                                          .bo_info_ptr = reinterpret_cast<uintptr_t>(entries.data())};
         const drm_amdgpu_cs_chunk_ib buffer{
             .va_start = commands[0].address, .ib_bytes = 4 * commands[0].dwords, .ip_type = AMDGPU_HW_IP_GFX};
-        drm_amdgpu_cs_chunk chunks[] = {chunk_of(AMDGPU_CHUNK_ID_BO_HANDLES, list),
-                                        chunk_of(AMDGPU_CHUNK_ID_IB, buffer)};
-        uint64_t fence = 0;
-        TRY(check(amdgpu_.cs_submit_raw2(device_, context_, 0, std::size(chunks), chunks, &fence),
+        const auto waits = static_cast<uint32_t>(awaited_.size());
+        drm_amdgpu_cs_chunk chunks[] = {
+            chunk_of(AMDGPU_CHUNK_ID_BO_HANDLES, list),
+            chunk_of(AMDGPU_CHUNK_ID_IB, buffer),
+            {AMDGPU_CHUNK_ID_SYNCOBJ_IN, waits, reinterpret_cast<uintptr_t>(awaited_.data())}};
+        TRY(check(amdgpu_.cs_submit_raw2(device_, context_, 0, waits ? 3 : 2, chunks, &last_fence_),
                   "the kernel refused a submission"));
-        return fence;
+        forget_awaited();
+        return last_fence_;
     }
 
     Result<bool> wait(uint64_t fence, uint64_t timeout_ns) override {
@@ -109,10 +116,39 @@ public:
         return amdgpu_.cs_query_reset_state2(context_, &flags) != 0 || (flags & AMDGPU_CTX_QUERY2_FLAGS_RESET);
     }
 
+    // Fences count from 1, and 0 has always passed.
+    Result<Descriptor> export_fence() override {
+        amdgpu_cs_fence last{.context = context_, .ip_type = AMDGPU_HW_IP_GFX, .fence = last_fence_};
+        uint32_t file = 0;
+        TRY(check(amdgpu_.cs_fence_to_handle(device_, &last, AMDGPU_FENCE_TO_HANDLE_GET_SYNC_FILE_FD, &file),
+                  "cannot export a fence"));
+        return Descriptor(static_cast<int>(file));
+    }
+
+    Result<void> await(int sync_file) override {
+        awaited_.reserve(awaited_.size() + 1);
+        uint32_t object = 0;
+        TRY(check(amdgpu_.cs_create_syncobj2(device_, 0, &object), "cannot create a sync object"));
+        const int result = amdgpu_.cs_syncobj_import_sync_file(device_, object, sync_file);
+        if (result == 0) {
+            awaited_.push_back({object});
+        } else {
+            amdgpu_.cs_destroy_syncobj(device_, object);
+        }
+        return check(result, "cannot import a fence");
+    }
+
 private:
+    void forget_awaited() {
+        for (const drm_amdgpu_cs_chunk_sem& each : awaited_) amdgpu_.cs_destroy_syncobj(device_, each.handle);
+        awaited_.clear();
+    }
+
     const Library& amdgpu_;
     amdgpu_device_handle device_;
     amdgpu_context_handle context_ = nullptr;
+    uint64_t last_fence_ = 0;
+    std::vector<drm_amdgpu_cs_chunk_sem> awaited_;  // by the next submission
 };
 
 class Amdgpu final : public Kernel, Connection {
@@ -130,11 +166,14 @@ public:
                 fmt::format("the kernel has amdgpu {}.{}, and radeonsi needs 3.{}", major, minor, least_drm_minor)};
         drm_amdgpu_info_device info{};
         TRY(check(amdgpu.query_info(device, AMDGPU_INFO_DEV_INFO, sizeof info, &info), "cannot identify the GPU"));
+        amdgpu_gpu_info registers{};
+        TRY(check(amdgpu.query_gpu_info(device, &registers), "cannot read the GPU's configuration"));
         gpu_ = {.chip = TRY(find_chip(info.family, info.external_rev, info.device_id)),
                 .shader_engines = info.num_shader_engines,
                 .compute_units = info.cu_active_number,
                 .render_backends = info.num_rb_pipes,
-                .clock_khz = info.gpu_counter_freq};
+                .clock_khz = info.gpu_counter_freq,
+                .address_config = registers.gb_addr_cfg};
         return {};
     }
 
@@ -155,15 +194,7 @@ public:
                                         .preferred_heap = AMDGPU_GEM_DOMAIN_GTT,
                                         .flags = heap == drm::Heap::host ? 0U : AMDGPU_GEM_CREATE_CPU_GTT_USWC};
         TRY(check(amdgpu.bo_alloc(device, &request, &bo->buffer), "cannot create a buffer"));
-        TRY(check(amdgpu.bo_export(bo->buffer, amdgpu_bo_handle_type_kms, &bo->handle), "cannot name a buffer"));
-        // In the upper half, a vertex buffer's negative offset cannot wrap around.
-        TRY(check(amdgpu.va_range_alloc(device, amdgpu_gpu_va_range_general, size, Bo::alignment, 0, &bo->address,
-                                        &bo->range, AMDGPU_VA_RANGE_HIGH),
-                  "cannot find addresses for a buffer"));
-        const uint64_t access = AMDGPU_VM_PAGE_READABLE |
-                                (heap == drm::Heap::commands ? AMDGPU_VM_PAGE_EXECUTABLE : AMDGPU_VM_PAGE_WRITEABLE);
-        TRY(check(amdgpu.bo_va_op_raw(device, bo->buffer, 0, size, bo->address, access, AMDGPU_VA_OP_MAP),
-                  "cannot map a buffer for the GPU"));
+        TRY(place(*bo, heap == drm::Heap::commands ? AMDGPU_VM_PAGE_EXECUTABLE : AMDGPU_VM_PAGE_WRITEABLE));
         void* data = nullptr;
         TRY(check(amdgpu.bo_cpu_map(bo->buffer, &data), "cannot map a buffer for the CPU"));
         bo->data = static_cast<std::byte*>(data);
@@ -176,7 +207,61 @@ public:
         return channel;
     }
 
+    // Not every APU's display can read system memory, so the kernel may choose.
+    Result<std::unique_ptr<drm::Bo>> create_shared_bo(uint64_t size, pipe::Modifier modifier) override {
+        auto bo = std::make_unique<Bo>(amdgpu);
+        bo->size = size;
+        amdgpu_bo_alloc_request request{.alloc_size = size,
+                                        .phys_alignment = Bo::alignment,
+                                        .preferred_heap = AMDGPU_GEM_DOMAIN_VRAM | AMDGPU_GEM_DOMAIN_GTT,
+                                        .flags = AMDGPU_GEM_CREATE_CPU_GTT_USWC | AMDGPU_GEM_CREATE_VRAM_CLEARED};
+        TRY(check(amdgpu.bo_alloc(device, &request, &bo->buffer), "cannot create a buffer"));
+        amdgpu_bo_metadata metadata{.tiling_info = AMDGPU_TILING_SET(SWIZZLE_MODE, mode_of(modifier))};
+        TRY(check(amdgpu.bo_set_metadata(bo->buffer, &metadata), "cannot record a buffer's layout"));
+        TRY(place(*bo, AMDGPU_VM_PAGE_WRITEABLE));
+        return bo;
+    }
+
+    Result<Descriptor> export_bo(const drm::Bo& bo) override {
+        uint32_t file = 0;
+        TRY(check(amdgpu.bo_export(static_cast<const Bo&>(bo).buffer, amdgpu_bo_handle_type_dma_buf_fd, &file),
+                  "cannot export a buffer"));
+        return Descriptor(static_cast<int>(file));
+    }
+
+    Result<std::unique_ptr<drm::Bo>> import_bo(int dma_buf, uint64_t size) override {
+        auto bo = std::make_unique<Bo>(amdgpu);
+        amdgpu_bo_import_result imported{};
+        // This one leaves its cause in errno.
+        if (amdgpu.bo_import(device, amdgpu_bo_handle_type_dma_buf_fd, dma_buf, &imported) != 0)
+            return drm::failure("cannot import the dma-buf", errno);
+        bo->buffer = imported.buf_handle;
+        bo->size = size;
+        TRY(place(*bo, AMDGPU_VM_PAGE_WRITEABLE));
+        return bo;
+    }
+
+    Result<pipe::Modifier> resolve_modifier(const drm::Bo& bo, pipe::Modifier named) override {
+        if (named != pipe::Modifier::implicit) return named;
+        amdgpu_bo_info info{};
+        TRY(check(amdgpu.bo_query_info(static_cast<const Bo&>(bo).buffer, &info), "cannot ask for a buffer's layout"));
+        const uint64_t tiling = info.metadata.tiling_info;
+        if (AMDGPU_TILING_GET(tiling, DCC_OFFSET_256B)) return Failure{"the buffer is compressed with DCC"};
+        return modifier_of(gpu_, static_cast<hw::amd::SwizzleMode>(AMDGPU_TILING_GET(tiling, SWIZZLE_MODE)));
+    }
+
 private:
+    Result<void> place(Bo& bo, uint64_t access) {
+        TRY(check(amdgpu.bo_export(bo.buffer, amdgpu_bo_handle_type_kms, &bo.handle), "cannot name a buffer"));
+        // In the upper half, a vertex buffer's negative offset cannot wrap around.
+        TRY(check(amdgpu.va_range_alloc(device, amdgpu_gpu_va_range_general, bo.size, Bo::alignment, 0, &bo.address,
+                                        &bo.range, AMDGPU_VA_RANGE_HIGH),
+                  "cannot find addresses for a buffer"));
+        return check(amdgpu.bo_va_op_raw(device, bo.buffer, 0, bo.size, bo.address, AMDGPU_VM_PAGE_READABLE | access,
+                                         AMDGPU_VA_OP_MAP),
+                     "cannot map a buffer for the GPU");
+    }
+
     Gpu gpu_{};
 };
 

@@ -13,6 +13,7 @@ radeonsi_dep = declare_dependency(
     'formats.cpp',
     'kernel.cpp',
     'keys.cpp',
+    'modifiers.cpp',
     'output_state.cpp',
     'preamble.cpp',
     'program.cpp',

@@ -25,7 +25,10 @@ struct Extent {
 };
 
 bool is_volume(const pipe::TextureDesc& desc) { return desc.dimension == ir::Dimension::d3; }
-bool has_large_blocks(SwizzleMode mode) { return mode == SwizzleMode::z_64kb_x || mode == SwizzleMode::d_64kb_x; }
+bool has_large_blocks(SwizzleMode mode) {
+    using enum SwizzleMode;
+    return (mode >= z_64kb && mode <= r_64kb) || mode >= z_64kb_x;
+}
 uint32_t block_bytes(SwizzleMode mode) { return has_large_blocks(mode) ? 64 << 10 : 4 << 10; }
 
 // Whether a block spans several slices.
@@ -96,6 +99,13 @@ Plane lay_out_plane(const pipe::TextureDesc& desc, uint32_t texel_bytes, Swizzle
     return {.mode = mode,
             .epitch = (grows_down ? grid.height * block.height : grid.width * block.width) - 1,
             .size = uint64_t{grid.width} * grid.height * grid.depth * block_bytes(mode)};
+}
+
+std::optional<Plane> lay_out_at_pitch(const pipe::TextureDesc& desc, SwizzleMode mode, uint32_t pitch) {
+    pipe::TextureDesc widened = desc;
+    widened.width = pitch;
+    const Plane plane = lay_out_plane(widened, format_info(desc.format).bytes, mode);
+    return plane.epitch + 1 == pitch ? std::optional(plane) : std::nullopt;
 }
 
 Surface lay_out(const pipe::TextureDesc& desc) {

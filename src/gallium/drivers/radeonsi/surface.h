@@ -22,11 +22,14 @@ struct Surface {
 
 // In any mode that the hardware allows for such a texture.
 Plane lay_out_plane(const pipe::TextureDesc& desc, uint32_t texel_bytes, hw::amd::SwizzleMode mode);
+// Of one level, at a pitch of so many texels. Nothing if the mode does not allow that pitch.
+std::optional<Plane> lay_out_at_pitch(const pipe::TextureDesc& desc, hw::amd::SwizzleMode mode, uint32_t pitch);
 // Chooses the mode.
 Surface lay_out(const pipe::TextureDesc& desc);
 
 struct Texture final : drm::Texture {
     Texture(const pipe::TextureDesc& desc, const Surface& layout) : drm::Texture(desc), surface(layout) {}
+    void become(const drm::Texture& other) override { *this = static_cast<const Texture&>(other); }
 
     Surface surface;
 };

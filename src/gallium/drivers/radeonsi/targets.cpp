@@ -20,7 +20,7 @@ void emit_color(Stream& stream, drm::Batch& batch, uint32_t index, const pipe::A
                 uint32_t layers) {
     const Texture& texture = own(*attachment.texture);
     const pipe::TextureDesc& desc = texture.desc();
-    const uint64_t address = batch.use(texture.memory, drm::Use::write);
+    const uint64_t address = batch.use(texture.memory, drm::Use::write) + texture.surface.main.offset;
     const uint32_t samples_log2 = std::countr_zero(desc.samples);
     const SwizzleMode mode = texture.surface.main.mode;
     set_address<CbColorBase, CbColorBaseExt>(stream, address, index);
