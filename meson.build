@@ -20,4 +20,4 @@ subdir('tests')
 subdir('bench')
 
 # All that is installed, without the tests.
-alias_target('product', egl_vendor, glx_vendor, jit_helper, tepui_command, simulators)
+alias_target('product', egl_vendor, glx_vendor, gbm_backend, jit_helper, tepui_command, simulators)

@@ -36,7 +36,7 @@ LAYERS = {
     "sim/adreno": ["sim", "hw/adreno"],
     "sim/nvidia": ["sim", "hw/nvidia"],
     "gl": ["gallium/auxiliary", "compiler/glsl", "compiler/link"],
-    "wsi": ["pipe"],
+    "wsi": ["gallium/drm"],
     "egl": ["gl", "wsi"],
     "glx": ["egl"],
     "target": ["glx", "gallium/drivers/cpu", "gallium/drivers/radeonsi", "gallium/drivers/freedreno",
@@ -48,7 +48,7 @@ CONFINED = {
     r"(GL|GLES\d?)/": ["gl", "glx"],
     r"(EGL|glvnd)/": ["egl", "glx"],
     r"(X11|xcb)/": ["wsi", "glx"],
-    r"wayland-": ["wsi"],
+    r"wayland-|gbm\.h": ["wsi"],
     r"llvm(-c)?/": ["compiler/llvm"],
 }
 

@@ -23,6 +23,7 @@ tepui_command = executable(
   'tepui', tool_sources, link_whole: command_line, dependencies: tool_deps, install: true,
   cpp_args: ['-DTEPUI_BUILT_VENDOR_FILE="@0@"'.format('src/target' / egl_vendor_name),
              has_x11 ? '-DTEPUI_INSTALLED_GLX="@0@"'.format(get_option('prefix') / glx_vendor_dir) : [],
+             has_gbm ? '-DTEPUI_INSTALLED_GBM="@0@"'.format(get_option('prefix') / gbm_backend_dir) : [],
              '-DTEPUI_INSTALLED_SIMULATORS="@0@"'.format(get_option('prefix') / sim_install_dir),
              '-DTEPUI_INSTALLED_VENDOR_FILE="@0@"'.format(egl_vendor_dir / egl_vendor_name)])
 

@@ -7,6 +7,11 @@ namespace {
 
 std::string vendor_file() { return own_file(TEPUI_BUILT_VENDOR_FILE, TEPUI_INSTALLED_VENDOR_FILE); }
 
+[[maybe_unused]] void prepend(const char* search_path, std::string folder) {
+    if (const char* others = getenv(search_path); others && *others) folder = folder + ":" + others;
+    setenv(search_path, folder.c_str(), 1);
+}
+
 }  // namespace
 
 std::string own_file(const std::string& built, const std::string& installed) {
@@ -27,10 +32,12 @@ void select_vendor() {
         throw std::runtime_error("libglvnd cannot load " + file + ", because the path holds a colon");
     setenv("__EGL_VENDOR_LIBRARY_FILENAMES", file.c_str(), 1);
 #ifdef TEPUI_INSTALLED_GLX
-    std::string path = own_file("src/target/glx", TEPUI_INSTALLED_GLX);
-    if (const char* others = getenv("LD_LIBRARY_PATH"); others && *others) path = path + ":" + others;
-    setenv("LD_LIBRARY_PATH", path.c_str(), 1);
+    prepend("LD_LIBRARY_PATH", own_file("src/target/glx", TEPUI_INSTALLED_GLX));
     setenv("__GLX_VENDOR_LIBRARY_NAME", "tepui", 1);
+#endif
+#ifdef TEPUI_INSTALLED_GBM
+    prepend("GBM_BACKENDS_PATH", own_file("src/target/gbm", TEPUI_INSTALLED_GBM));
+    setenv("GBM_BACKEND", "tepui", 1);
 #endif
 }
 

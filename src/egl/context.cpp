@@ -196,11 +196,8 @@ Status check_sharing(const gl::ContextDesc& desc, const Context& share) {
 }
 
 Status bind(const Binding& next) {
-    // These may take long, so not under the lock. GL resolves only what it drew since it was given the surface, and
-    // the swap may come later.
+    // This may take long, so not under the lock.
     if (current && current->desc.flush_on_release) gl::flush(*current->gl);
-    if (current && current->draw && current->draw->is_window && current->draw->config.samples > 1)
-        gl::end_frame(*current->gl, true);
     Binding previous;  // outlives the lock, as it may hold the last references
     std::unique_lock lock(binding_mutex);
     TRY(check_available(next));

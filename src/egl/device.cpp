@@ -1,20 +1,46 @@
 #include "egl/device.h"
 
+#include <algorithm>
 #include <mutex>
+#include <set>
 
 #include "egl/attributes.h"
 #include "egl/entry_point.h"
+#include "gallium/drm/node.h"
 #include "util/options.h"
 
 namespace tepui::egl {
 namespace {
 
+// The one that the driver would open, or null.
+const drm::GpuNodes* gpu_of(const Driver& driver, const std::vector<drm::GpuNodes>& gpus) {
+    if (driver.software) return nullptr;
+    const auto found = std::ranges::find(gpus, driver.kernel_driver, &drm::GpuNodes::kernel_driver);
+    return found == gpus.end() ? nullptr : &*found;
+}
+
+// A device's strings stay valid for the life of the process.
+const char* kept(const std::string& text) {
+    static constinit std::mutex mutex;
+    static auto* const texts = new std::set<std::string>;
+    const std::lock_guard lock(mutex);
+    return texts->insert(text).first->c_str();
+}
+
+const char* node_path(const Driver& driver, std::string drm::GpuNodes::* which) {
+    const std::vector<drm::GpuNodes> gpus = drm::list_gpus();
+    const drm::GpuNodes* gpu = gpu_of(driver, gpus);
+    return gpu && !(gpu->*which).empty() ? kept(gpu->*which) : nullptr;
+}
+
 Status query_devices(EGLint capacity, EGLDeviceEXT* devices, EGLint* count) {
     if (devices && capacity <= 0) return error(EGL_BAD_PARAMETER, "there is room for {} devices", capacity);
+    const std::vector<drm::GpuNodes> gpus = drm::list_gpus();
     std::vector<void*> handles;
     // Programs take any device that is listed for one that works.
     for (const Driver& driver : driver_table())
-        if (driver.software || debug_enabled("devices") || driver.has_gpu()) handles.push_back(device_handle(driver));
+        if (driver.software || debug_enabled("devices") || gpu_of(driver, gpus))
+            handles.push_back(device_handle(driver));
     return store_list(handles, devices, capacity, count);
 }
 
@@ -22,11 +48,17 @@ Outcome<const char*> query_device_string(EGLDeviceEXT handle, EGLint name) {
     const Driver& driver = TRY(find_device(handle));
     switch (name) {
     case EGL_EXTENSIONS:
-        return driver.software ? "EGL_EXT_device_query_name EGL_MESA_device_software" : "EGL_EXT_device_query_name";
+        return driver.software ? "EGL_EXT_device_query_name EGL_MESA_device_software"
+                               : "EGL_EXT_device_drm EGL_EXT_device_drm_render_node EGL_EXT_device_query_name";
     case EGL_VENDOR: return "tepui";
     case EGL_RENDERER_EXT: return driver.name;
-    default: return error(EGL_BAD_PARAMETER, "a device has no string {:#x}", name);
+    case EGL_DRM_DEVICE_FILE_EXT:
+    case EGL_DRM_RENDER_NODE_FILE_EXT:
+        if (driver.software) break;
+        return node_path(driver,
+                         name == EGL_DRM_DEVICE_FILE_EXT ? &drm::GpuNodes::primary_node : &drm::GpuNodes::render_node);
     }
+    return error(EGL_BAD_PARAMETER, "the device has no string {:#x}", name);
 }
 
 Status query_device_attrib(EGLDeviceEXT handle, EGLint name, EGLAttrib* /*value*/) {
@@ -58,9 +90,14 @@ Result<std::shared_ptr<pipe::Device>> open_device(const Driver& driver) {
     const std::lock_guard lock(mutex);
     std::weak_ptr<pipe::Device>& shared = devices[&driver - driver_table().data()];
     std::shared_ptr<pipe::Device> device = shared.lock();
-    if (!device) shared = device = TRY(driver.create_device());
-    return device;
+    if (device) return device;
+    auto created = driver.create_device();
+    if (!created) return Failure{fmt::format("{} cannot start: {}", driver.name, created.error().message)};
+    shared = *created;
+    return created;
 }
+
+Result<std::shared_ptr<pipe::Device>> open_default_device() { return open_device(TRY(default_driver())); }
 
 EntryPoints device_entry_points() {
     static const EntryPoint entries[] = {

@@ -13,5 +13,6 @@ inline EGLDeviceEXT device_handle(const Driver& driver) { return const_cast<Driv
 Result<const Driver&> default_driver();
 // All displays of a driver share one pipe device, and with it threads and caches.
 Result<std::shared_ptr<pipe::Device>> open_device(const Driver& driver);
+Result<std::shared_ptr<pipe::Device>> open_default_device();
 
 }  // namespace tepui::egl

@@ -6,7 +6,9 @@
 
 #include "egl/device.h"
 #include "egl/entry_point.h"
+#include "pipe/sharing.h"
 #include "util/log.h"
+#include "wsi/gbm/gbm.h"
 #include "wsi/x11.h"
 
 namespace tepui::egl {
@@ -31,6 +33,9 @@ constexpr Platform platforms[] = {
 #ifdef TEPUI_WAYLAND
     {EGL_PLATFORM_WAYLAND_KHR, "wayland", wsi::connect_wayland, "WAYLAND_DISPLAY"},
 #endif
+#ifdef TEPUI_GBM
+    {EGL_PLATFORM_GBM_KHR, "gbm", wsi::connect_gbm},
+#endif
     {EGL_PLATFORM_SURFACELESS_MESA, "surfaceless"},
     {EGL_PLATFORM_DEVICE_EXT, "device"},
 };
@@ -39,7 +44,10 @@ constexpr const char* client_extensions =
     "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
     "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug";
 
-constexpr const char* display_extensions =
+// A display has all of these from one of the lines' starts on.
+constexpr std::string_view display_extensions =
+    "EGL_ANDROID_native_fence_sync "
+    "EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers EGL_MESA_image_dma_buf_export "
     "EGL_EXT_buffer_age EGL_EXT_create_context_robustness EGL_EXT_pixel_format_float EGL_EXT_swap_buffers_with_damage "
     "EGL_KHR_config_attribs EGL_KHR_context_flush_control EGL_KHR_create_context EGL_KHR_create_context_no_error "
     "EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image "
@@ -130,12 +138,19 @@ Status terminate(EGLDisplay handle) {
     return {};
 }
 
+const char* extensions_of(const Screen& screen) {
+    const char* const first = screen.has_native_fences   ? "EGL_ANDROID_native_fence_sync"
+                              : screen.device->sharing() ? "EGL_EXT_image_dma_buf_import"
+                                                         : "EGL_EXT_buffer_age";
+    return &display_extensions[display_extensions.find(first)];
+}
+
 Outcome<const char*> query_string(EGLDisplay display, EGLint name) {
     if (display == EGL_NO_DISPLAY && name == EGL_EXTENSIONS) return client_extensions;
-    TRY(find_screen(display));
+    const auto screen = TRY(find_screen(display));
     switch (name) {
     case EGL_CLIENT_APIS: return "OpenGL OpenGL_ES";
-    case EGL_EXTENSIONS: return display_extensions;
+    case EGL_EXTENSIONS: return extensions_of(*screen);
     case EGL_VENDOR: return "tepui";
     case EGL_VERSION: return "1.5 tepui " TEPUI_VERSION;
     default: return error(EGL_BAD_PARAMETER, "a display has no string {:#x}", name);
@@ -176,9 +191,8 @@ Outcome<ErrorCode> label_object(EGLDisplay display, EGLenum type, EGLObjectKHR h
 Result<std::shared_ptr<Screen>> open_screen(const Driver* wanted, std::unique_ptr<wsi::Connection> connection) {
     const auto open = [&]() -> Result<std::shared_ptr<Screen>> {
         const Driver& driver = wanted ? *wanted : TRY(default_driver());
-        auto device = open_device(driver);
-        if (!device) return Failure{fmt::format("{} cannot start: {}", driver.name, device.error().message)};
-        return std::make_shared<Screen>(driver, device.take(), std::move(connection));
+        auto device = TRY(open_device(driver));
+        return std::make_shared<Screen>(driver, std::move(device), std::move(connection));
     };
     auto screen = open();
     // Few programs say why they got no display. One that names a device may be trying each in turn.
@@ -190,7 +204,8 @@ Screen::Screen(const Driver& driver, std::shared_ptr<pipe::Device> device, std::
     : driver(driver),
       device(std::move(device)),
       connection(std::move(connection)),
-      configs(list_configs(*this->device, this->connection.get())) {}
+      configs(list_configs(*this->device, this->connection.get())),
+      has_native_fences(this->device->sharing() && this->device->sharing()->has_sync_files()) {}
 
 Outcome<Config> Screen::find_config(EGLConfig handle) const {
     const uintptr_t index = reinterpret_cast<uintptr_t>(handle) - 1;
@@ -210,11 +225,6 @@ std::shared_ptr<Object> Screen::lookup(EGLenum token, void* handle) const {
     const std::lock_guard lock(mutex_);
     const auto found = objects_.find(handle);
     return found != objects_.end() && found->second->token == token ? found->second : nullptr;
-}
-
-bool Screen::has_surface_on(void* native) const {
-    const std::lock_guard lock(mutex_);
-    return native && std::ranges::any_of(objects_, [&](const auto& entry) { return entry.second->native == native; });
 }
 
 Outcome<std::shared_ptr<Object>> Screen::find(const ObjectType& type, void* handle) const {
@@ -264,6 +274,8 @@ Outcome<EGLDisplay> get_platform_display(EGLenum token, void* native_display, co
     if (!platform && token != EGL_NONE) return error(EGL_BAD_PARAMETER, "platform {:#x} is not supported", token);
     int screen = -1;
     for (const Attribute& attribute : attributes) {
+        // Nothing that we do needs to be the DRM master.
+        if (token == EGL_PLATFORM_DEVICE_EXT && attribute.name == EGL_DRM_MASTER_FD_EXT) continue;
         if (!platform || attribute.name != platform->screen_attribute) return attribute.unknown();
         if (attribute.value < 0 || attribute.value > UINT8_MAX) return attribute.bad_value();
         screen = static_cast<int>(attribute.value);
@@ -280,6 +292,9 @@ Outcome<EGLDisplay> get_platform_display(EGLenum token, void* native_display, co
 
 const char* platform_extensions() {
     return "EGL_EXT_platform_device "
+#ifdef TEPUI_GBM
+           "EGL_KHR_platform_gbm EGL_MESA_platform_gbm "
+#endif
 #ifdef TEPUI_WAYLAND
            "EGL_EXT_platform_wayland EGL_KHR_platform_wayland "
 #endif

@@ -30,7 +30,6 @@ public:
 
     const EGLenum token;
     std::atomic<EGLLabelKHR> label = nullptr;
-    void* native = nullptr;  // the window or pixmap of a surface
 };
 
 // What a display has between eglInitialize and eglTerminate.
@@ -43,7 +42,13 @@ public:
     // Handles are never used twice, so a stale one is always an error.
     void* add(std::shared_ptr<Object> object);
     std::shared_ptr<Object> lookup(EGLenum token, void* handle) const;
-    bool has_surface_on(void* native) const;
+    template <class T>
+    bool has_any(auto predicate) const {
+        const std::lock_guard lock(mutex_);
+        for (const auto& [handle, object] : objects_)
+            if (object->token == T::type.token && predicate(static_cast<const T&>(*object))) return true;
+        return false;
+    }
     template <class T>
     Outcome<std::shared_ptr<T>> find(void* handle) const {
         return std::static_pointer_cast<T>(TRY(find(T::type, handle)));
@@ -55,6 +60,7 @@ public:
     const std::shared_ptr<pipe::Device> device;
     const std::unique_ptr<wsi::Connection> connection;  // null on a platform without windows
     const std::vector<Config> configs;
+    const bool has_native_fences;
 
 private:
     Outcome<std::shared_ptr<Object>> find(const ObjectType& type, void* handle) const;

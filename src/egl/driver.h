@@ -12,8 +12,8 @@ struct Driver {
     const char* name;  // as TEPUI_DRIVER has it
     bool software;
     Result<std::shared_ptr<pipe::Device>> (*create_device)();
-    std::string (*describe)();    // how the driver would run here, in lines for a person
-    bool (*has_gpu)() = nullptr;  // whether a render node has its kernel driver
+    std::string (*describe)();            // how the driver would run here, in lines for a person
+    const char* kernel_driver = nullptr;  // as its render node names it
 };
 
 // The library that EGL is linked into defines this. The first row is the default.

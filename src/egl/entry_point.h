@@ -27,6 +27,7 @@ EntryPoints context_entry_points();
 EntryPoints debug_entry_points();
 EntryPoints device_entry_points();
 EntryPoints display_entry_points();
+EntryPoints dma_buf_entry_points();
 EntryPoints image_entry_points();
 EntryPoints surface_entry_points();
 EntryPoints sync_entry_points();
@@ -36,6 +37,14 @@ Proc find_vendor_function(Dispatch dispatch, void* handle, int index);
 
 // The product of the functions that return their error code.
 struct ErrorCode {};
+
+// A descriptor for the application to close. A function that returns one fails with -1, and all others with 0.
+struct NewFile {
+    operator EGLint() const { return number; }
+
+    int number;
+};
+Outcome<NewFile> duplicate(int file);
 
 template <size_t size>
 struct Name {
@@ -52,6 +61,11 @@ template <Name name, class R, class... Args, auto function, Dispatch dispatch>
 struct Entry<name, R(Args...), function, dispatch> {
     using Product = decltype(function(std::declval<Args>()...).take());
 
+    static R failed() {
+        if constexpr (std::is_same_v<Product, NewFile>) return EGL_NO_NATIVE_FENCE_FD_ANDROID;
+        return R{};
+    }
+
     static R call(Args... args) noexcept {
         this_call() = {.command = name.text};
         try {
@@ -66,13 +80,13 @@ struct Entry<name, R(Args...), function, dispatch> {
             report_error(EGL_BAD_ALLOC, "out of memory");
         }
         if constexpr (std::is_same_v<Product, ErrorCode>) return this_call().error;
-        return R{};
+        return failed();
     }
 
     static R stub(Args... args) {
         void* handle = [](void* first, auto...) { return first; }(args...);
         const Proc target = find_vendor_function(dispatch, handle, stub_index);
-        return target ? reinterpret_cast<R (*)(Args...)>(target)(args...) : R{};
+        return target ? reinterpret_cast<R (*)(Args...)>(target)(args...) : failed();
     }
 
     static inline int stub_index = -1;

@@ -3,25 +3,16 @@
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <fmt/core.h>
 
-#include "util/result.h"
+#include "egl/coded_error.h"
 
 namespace tepui::egl {
 
-struct Error {
-    EGLint code;
-    std::string message;
-};
+using Error = CodedError<EGLint>;
 
 template <class T>
 using Outcome = Result<T, Error>;
 using Status = Outcome<void>;
-
-template <class... Args>
-Error error(EGLint code, fmt::format_string<Args...> format, Args&&... args) {
-    return {code, fmt::vformat(format, fmt::make_format_args(args...))};
-}
 
 // The call that a thread is in, or made last.
 struct Call {

@@ -10,7 +10,8 @@ namespace {
 constinit const __EGLapiExports* glvnd = nullptr;
 
 using Index = EntryPointIndex<config_entry_points, context_entry_points, debug_entry_points, device_entry_points,
-                              display_entry_points, image_entry_points, surface_entry_points, sync_entry_points>;
+                              display_entry_points, dma_buf_entry_points, image_entry_points, surface_entry_points,
+                              sync_entry_points>;
 
 void* get_proc_address(const char* name) {
     if (!std::string_view(name).starts_with("egl")) return reinterpret_cast<void*>(gl::get_proc_address(name));

@@ -6,14 +6,6 @@
 namespace tepui::egl {
 namespace {
 
-struct Image final : Object {
-    static constexpr ObjectType type{EGL_OBJECT_IMAGE_KHR, "image", EGL_BAD_PARAMETER};
-
-    explicit Image(gl::SharedImage shared) : Object(type), shared(std::move(shared)) {}
-
-    const gl::SharedImage shared;
-};
-
 struct Source {
     gl::ImageSource kind;
     uint32_t layer = 0, level = 0;
@@ -51,6 +43,11 @@ Outcome<EGLImage> create_image(EGLDisplay display, EGLContext context_handle, EG
     const auto screen = TRY(find_screen(display));
     std::shared_ptr<Context> context;
     if (context_handle != EGL_NO_CONTEXT) context = TRY(screen->find<Context>(context_handle));
+    if (target == EGL_LINUX_DMA_BUF_EXT) {
+        if (context || buffer) return error(EGL_BAD_PARAMETER, "an image of a dma-buf takes no context and no buffer");
+        gl::SharedImage imported = TRY(import_dma_buf(*screen, attributes));
+        return screen->add(std::make_shared<Image>(std::move(imported)));
+    }
     Source source = TRY(source_of(target));
     if (!context) return error(EGL_BAD_CONTEXT, "an image of a GL object needs that object's context");
     for (const Attribute& attribute : attributes) TRY(set_attribute(source, attribute));

@@ -12,6 +12,7 @@ egl_dep = declare_dependency(
     'context.cpp',
     'device.cpp',
     'display.cpp',
+    'dma_buf.cpp',
     'error.cpp',
     'glvnd.cpp',
     'image.cpp',

@@ -10,6 +10,7 @@ struct Context;
 // What is settled when a surface is made.
 struct SurfaceDesc {
     EGLint type = EGL_PBUFFER_BIT;
+    void* native = nullptr;  // the window or pixmap
     bool double_buffered = true;
     bool exclusive = true;  // it cannot be current on two threads
     wsi::Extent extent;     // of a pbuffer

@@ -82,15 +82,15 @@ Outcome<EGLSurface> create_native_surface(EGLDisplay display, EGLConfig config_h
     const Config config = TRY(screen->find_config(config_handle));
     if (type == EGL_PIXMAP_BIT && !screen->connection->has_pixmaps())
         return error(EGL_BAD_PARAMETER, "the platform has no pixmaps");
-    const SurfaceDesc desc = TRY(describe_surface(config, type, attributes));
-    void* native = reinterpret_cast<void*>(handle);
-    if (std::is_pointer_v<Handle>) native = screen->connection->dereference(native);
-    if (screen->has_surface_on(native) && screen->connection->has_pixmaps())
-        return error(EGL_BAD_ALLOC, "{} already has a surface", native);
-    auto window = TRY(open_native(*screen, native, type, desc.color_format(config)));
-    auto surface = std::make_shared<Surface>(screen->device, config, desc, std::move(window));
-    surface->native = native;
-    return screen->add(std::move(surface));
+    SurfaceDesc desc = TRY(describe_surface(config, type, attributes));
+    desc.native = reinterpret_cast<void*>(handle);
+    if (std::is_pointer_v<Handle>) desc.native = screen->connection->dereference(desc.native);
+    // An X drawable is a number, and cannot say so itself.
+    const auto has_it = [&](const Surface& other) { return desc.native && other.desc.native == desc.native; };
+    if (screen->connection->has_pixmaps() && screen->has_any<Surface>(has_it))
+        return error(EGL_BAD_ALLOC, "{} already has a surface", desc.native);
+    auto window = TRY(open_native(*screen, desc.native, type, desc.color_format(config)));
+    return screen->add(std::make_shared<Surface>(screen->device, config, desc, std::move(window)));
 }
 
 constexpr auto create_window_surface = create_native_surface<EGL_WINDOW_BIT, EGLNativeWindowType>;

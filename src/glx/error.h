@@ -1,10 +1,8 @@
 // GLX reports an error as the X server would: to the application's error handler, which by default ends the program.
 #pragma once
 
-#include <fmt/core.h>
-
+#include "egl/coded_error.h"
 #include "glx/x.h"
-#include "util/result.h"
 
 namespace tepui::glx {
 
@@ -54,19 +52,12 @@ enum class Request : uint8_t {
     create_context_attribs = 34,
 };
 
-struct Error {
-    Code code;
-    std::string message;
-};
+using Error = egl::CodedError<Code>;
+using egl::error;
 
 template <class T>
 using Outcome = Result<T, Error>;
 using Status = Outcome<void>;
-
-template <class... Args>
-Error error(Code code, fmt::format_string<Args...> format, Args&&... args) {
-    return {code, fmt::vformat(format, fmt::make_format_args(args...))};
-}
 
 // No lock may be held.
 void report_error(Display* display, const char* function, Request request, Code code, const char* message);

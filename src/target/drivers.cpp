@@ -4,7 +4,6 @@
 #include "gallium/drivers/freedreno/freedreno.h"
 #include "gallium/drivers/nouveau/nouveau.h"
 #include "gallium/drivers/radeonsi/radeonsi.h"
-#include "gallium/drm/node.h"
 
 namespace tepui::egl {
 
@@ -15,19 +14,19 @@ std::span<const Driver> driver_table() {
         {.name = "radeonsi",
          .create_device = radeonsi::create_device,
          .describe = radeonsi::describe,
-         .has_gpu = [] { return bool(drm::open_render_node("amdgpu")); }},
+         .kernel_driver = "amdgpu"},
 #endif
 #ifdef TEPUI_WITH_FREEDRENO
         {.name = "freedreno",
          .create_device = freedreno::create_device,
          .describe = freedreno::describe,
-         .has_gpu = [] { return bool(drm::open_render_node("msm")); }},
+         .kernel_driver = "msm"},
 #endif
 #ifdef TEPUI_WITH_NOUVEAU
         {.name = "nouveau",
          .create_device = nouveau::create_device,
          .describe = nouveau::describe,
-         .has_gpu = [] { return bool(drm::open_render_node("nouveau")); }},
+         .kernel_driver = "nouveau"},
 #endif
     };
     return drivers;

@@ -11,6 +11,11 @@ if has_x11
   subdir('glx')
 endif
 
+gbm_backend = []
+if has_gbm
+  subdir('gbm')
+endif
+
 # libglvnd tries vendors in the order of their files' names, and Mesa's is 50_mesa.json.
 egl_vendor_name = '60_tepui.json'
 egl_vendor_dir = get_option('prefix') / get_option('datadir') / 'glvnd/egl_vendor.d'

@@ -1,5 +1,5 @@
-// Presents through wl_shm. Each window has an event queue of its own, so the application's handlers never run inside
-// EGL and windows on different threads do not meet.
+// Presents through dma-bufs or, where the driver or the compositor has none, through wl_shm. Each window has an event
+// queue of its own, so the application's handlers never run inside EGL and windows on different threads do not meet.
 #include <poll.h>
 #include <wayland-client.h>
 #include <wayland-egl-backend.h>
@@ -9,7 +9,11 @@
 #include <ctime>
 #include <vector>
 
+#include "util/log.h"
+#include "wsi/flipper.h"
+#include "wsi/fourcc.h"
 #include "wsi/shared_image.h"
+#include "wsi/wayland_dma_buf.h"
 
 namespace tepui::wsi {
 namespace {
@@ -18,40 +22,15 @@ namespace {
 constexpr size_t max_buffers = 4;
 // A hidden window gets no frame callbacks. It runs at one frame a second, where waiting on would hang its program.
 constexpr int patience_ms = 1000;
+// For the answer to a dma-buf, without which the window goes on through wl_shm for good.
+constexpr int offer_patience_ms = 10 * patience_ms;
 
-template <auto destroy>
-struct Destroyer {
-    void operator()(auto* object) const { destroy(object); }
-};
-template <class T, auto destroy>
-using Owned = std::unique_ptr<T, Destroyer<destroy>>;
-using Queue = Owned<wl_event_queue, wl_event_queue_destroy>;
-template <class T>
-using Wrapper = Owned<T, wl_proxy_wrapper_destroy>;
-
-// libwayland returns null only when it is out of memory.
-template <class T>
-T* allocated(T* object) {
-    if (!object) throw std::bad_alloc();
-    return object;
-}
-
-// The same object, but those that are made through it have their events in `queue`.
-template <class T>
-Wrapper<T> on_queue(T* proxy, const Queue& queue) {
-    Wrapper<T> wrapper(static_cast<T*>(allocated(wl_proxy_create_wrapper(proxy))));
-    wl_proxy_set_queue(reinterpret_cast<wl_proxy*>(wrapper.get()), queue.get());
-    return wrapper;
-}
-
+// Two have numbers of their own.
 std::optional<uint32_t> shm_format(Format format) {
     switch (linear_twin(format)) {
     case Format::bgra8_unorm: return WL_SHM_FORMAT_ARGB8888;
     case Format::bgrx8_unorm: return WL_SHM_FORMAT_XRGB8888;
-    case Format::b5g6r5_unorm: return WL_SHM_FORMAT_RGB565;
-    case Format::bgr10a2_unorm: return WL_SHM_FORMAT_ARGB2101010;
-    case Format::rgba16_float: return WL_SHM_FORMAT_ABGR16161616F;
-    default: return std::nullopt;
+    default: return fourcc_of(format);
     }
 }
 
@@ -62,17 +41,28 @@ int64_t now_ms() {
 }
 
 struct Buffer {
-    Buffer(wl_shm* shm, Format format, Extent extent) : image(format, extent) {
+    Buffer(wl_shm* shm, Format format, Extent extent) : extent(extent), image(std::in_place, format, extent) {
+        const Owned<wl_shm_pool, wl_shm_pool_destroy> pool(
+            allocated(wl_shm_create_pool(shm, image->descriptor(), image->size())));
+        proxy.reset(allocated(wl_shm_pool_create_buffer(pool.get(), 0, extent.width, extent.height, image->stride(),
+                                                        *shm_format(format))));
+        listen();
+    }
+
+    Buffer(DmaBufOffer& taken, Extent extent)
+        : extent(extent), dma_buf(std::move(taken.texture)), proxy(taken.buffer.release()) {
+        listen();
+    }
+
+    void listen() {
         static constexpr wl_buffer_listener listener{
             .release = [](void* buffer, wl_buffer*) { static_cast<Buffer*>(buffer)->busy = false; }};
-        const Owned<wl_shm_pool, wl_shm_pool_destroy> pool(
-            allocated(wl_shm_create_pool(shm, image.descriptor(), image.size())));
-        proxy.reset(allocated(wl_shm_pool_create_buffer(pool.get(), 0, extent.width, extent.height, image.stride(),
-                                                        *shm_format(format))));
         wl_buffer_add_listener(proxy.get(), &listener, this);
     }
 
-    SharedImage image;
+    Extent extent;
+    std::optional<SharedImage> image;  // it has one of these two
+    std::shared_ptr<pipe::Texture> dma_buf;
     Owned<wl_buffer, wl_buffer_destroy> proxy;
     std::shared_ptr<pipe::Texture> texture;  // in the image's memory, if the driver can render there
     bool busy = false;                       // the compositor may be reading it
@@ -81,12 +71,13 @@ struct Buffer {
 
 class WaylandWindow final : public Window {
 public:
-    WaylandWindow(wl_display* display, wl_shm* shm, wl_egl_window& native, std::shared_ptr<pipe::Device> device,
-                  Format format)
+    WaylandWindow(wl_display* display, wl_shm* shm, const DmaBufGlobal& dma_bufs, wl_egl_window& native,
+                  std::shared_ptr<pipe::Device> device, Format format)
         : display_(display),
           native_(&native),
           device_(std::move(device)),
           format_(format),
+          dma_bufs_(device_->sharing() && !dma_bufs.modifiers(format).empty() ? &dma_bufs : nullptr),
           queue_(allocated(wl_display_create_queue(display))),
           shm_(on_queue(shm, queue_)),
           surface_(on_queue(native.surface, queue_)) {
@@ -100,7 +91,7 @@ public:
         native_->destroy_window_callback = nullptr;
     }
 
-    Extent extent() const override { return back_ ? back_->image.extent() : native_extent(); }
+    Extent extent() const override { return back_ ? back_->extent : native_extent(); }
 
     std::shared_ptr<pipe::Texture> acquire() override {
         // Toolkits make a window current before they learn its size, so the first frame follows a resize.
@@ -117,7 +108,11 @@ public:
     Result<void> present(pipe::Context& context, const Presentation& presentation) override {
         if (!native_) return Failure{"the wl_egl_window has been destroyed"};
         const std::shared_ptr<pipe::Texture> drawn = back_ ? target() : acquire();
-        back_->image.update(context, *drawn);
+        if (back_->image) {
+            back_->image->update(context, *drawn);
+        } else {
+            flipper_.copy(*device_, context, back_->dma_buf, drawn);
+        }
         if (presentation.preserve) keep(context, *drawn);
 
         dispatch_until([&] { return !frame_callback_; }, presentation.synchronized ? patience_ms : 0);
@@ -174,14 +169,14 @@ private:
     Buffer* idle_buffer(Extent extent) const {
         Buffer* best = nullptr;
         for (const auto& buffer : buffers_)
-            if (!buffer->busy && buffer->image.extent() == extent && (!best || buffer->frame > best->frame))
+            if (!buffer->busy && buffer->extent == extent && (!best || buffer->frame > best->frame))
                 best = buffer.get();
         return best;
     }
 
     Buffer& next_buffer(Extent extent) {
         const auto has_room = [&] {
-            std::erase_if(buffers_, [&](auto& buffer) { return !buffer->busy && buffer->image.extent() != extent; });
+            std::erase_if(buffers_, [&](auto& buffer) { return !buffer->busy && buffer->extent != extent; });
             return buffers_.size() < max_buffers;
         };
         dispatch(0);
@@ -192,9 +187,23 @@ private:
             buffers_.erase(std::min_element(buffers_.begin(), buffers_.end(),
                                             [](auto& a, auto& b) { return a->frame < b->frame; }));
 
+        return *buffers_.emplace_back(create_buffer(extent));
+    }
+
+    std::unique_ptr<Buffer> create_buffer(Extent extent) {
+        if (dma_bufs_) {
+            DmaBufOffer offer(*dma_bufs_, queue_, *device_->sharing(),
+                              {.format = linear_twin(format_), .width = extent.width, .height = extent.height});
+            dispatch_until([&] { return offer.buffer || !offer.refusal.empty(); }, offer_patience_ms);
+            if (offer.buffer) return std::make_unique<Buffer>(offer, extent);
+            dma_bufs_ = nullptr;
+            if (!wl_display_get_error(display_))
+                log("frames are copied through wl_shm, as the compositor got no dma-buf: {}",
+                    offer.refusal.empty() ? "it does not answer" : offer.refusal);
+        }
         auto buffer = std::make_unique<Buffer>(shm_.get(), format_, extent);
-        buffer->texture = buffer->image.wrap(*device_);
-        return *buffers_.emplace_back(std::move(buffer));
+        buffer->texture = buffer->image->wrap(*device_);
+        return buffer;
     }
 
     // Handles the events that arrive within the time. False if the connection is lost.
@@ -248,6 +257,8 @@ private:
     wl_egl_window* native_;  // null once the application has destroyed it
     std::shared_ptr<pipe::Device> device_;
     Format format_;
+    const DmaBufGlobal* dma_bufs_;  // null if they do not serve
+    Flipper flipper_;
     Queue queue_;  // outlives the proxies below
     Wrapper<wl_shm> shm_;
     Wrapper<wl_surface> surface_;
@@ -265,9 +276,10 @@ public:
     Result<void> open(wl_display* display) {
         static constexpr wl_registry_listener listener{
             .global =
-                [](void* connection, wl_registry* registry, uint32_t name, const char* interface, uint32_t) {
-                    if (std::string_view(interface) == wl_shm_interface.name)
-                        static_cast<WaylandConnection*>(connection)->bind_shm(registry, name);
+                [](void* connection, wl_registry* registry, uint32_t name, const char* interface, uint32_t version) {
+                    auto& self = *static_cast<WaylandConnection*>(connection);
+                    if (std::string_view(interface) == wl_shm_interface.name) self.bind_shm(registry, name);
+                    self.dma_bufs_.bind(registry, name, interface, version);
                 },
             .global_remove = [](void*, wl_registry*, uint32_t) {}};
 
@@ -278,7 +290,7 @@ public:
         const Owned<wl_registry, wl_registry_destroy> registry(
             allocated(wl_display_get_registry(on_queue(display_, queue_).get())));
         wl_registry_add_listener(registry.get(), &listener, this);
-        // The first round trip brings the globals, and the second the formats of wl_shm.
+        // The first round trip brings the globals, and the second their formats.
         for (int trip = 0; trip < 2; ++trip)
             if (wl_display_roundtrip_queue(display_, queue_.get()) < 0)
                 return Failure{"the connection to the Wayland compositor is lost"};
@@ -296,7 +308,7 @@ public:
         auto* native = static_cast<wl_egl_window*>(native_window);
         if (!native || native->version < WL_EGL_WINDOW_VERSION || !native->surface) return WindowError::invalid;
         if (native->driver_private) return WindowError::in_use;
-        return std::make_unique<WaylandWindow>(display_, shm_.get(), *native, std::move(device), format);
+        return std::make_unique<WaylandWindow>(display_, shm_.get(), dma_bufs_, *native, std::move(device), format);
     }
 
 private:
@@ -314,6 +326,7 @@ private:
     wl_display* display_ = nullptr;
     Queue queue_;
     Owned<wl_shm, wl_shm_destroy> shm_;
+    DmaBufGlobal dma_bufs_;
     std::array<bool, static_cast<size_t>(Format::count)> presentable_{};
 };
 
