@@ -11,11 +11,7 @@ int assemble(const AssemblyRequest& request) {
     const Result<std::string> text = read_file(request.file);
     if (!text) return report(request.file, text.error());
     const Result<Code> code = backend_of(request.chip).assemble(request.chip, *text);
-    if (!code) {
-        const std::string& message = code.error().message;
-        const size_t colon = message.find(':');
-        return report(request.file + ":" + message.substr(0, colon), {message.substr(colon + 2)});
-    }
+    if (!code) return report_assembly(request.file, code.error());
     const Result<void> written = write_binary(request.output, *code);
     return written ? 0 : report(request.output, written.error());
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simulators.h"
+
 namespace tepui::tools {
 namespace {
 
@@ -21,6 +23,13 @@ std::vector<std::string> compiler_chips() {
     std::vector<std::string> chips;
     for (const Row& row : rows) chips.emplace_back(row.chip);
     return chips;
+}
+
+std::string_view compiler_chip_of(std::string_view driver) {
+    for (const Row& row : rows)
+        if (const Simulator* const simulator = find_simulator(row.chip); simulator && simulator->driver == driver)
+            return row.chip;
+    return {};
 }
 
 const Backend& backend_of(std::string_view chip) { return *std::ranges::find(rows, chip, &Row::chip)->backend; }

@@ -41,6 +41,8 @@ struct Backend {
 extern const Backend aco_backend, ir3_backend, nv50_backend;
 
 std::vector<std::string> compiler_chips();
+// One of those that a driver has, or nothing.
+std::string_view compiler_chip_of(std::string_view driver);
 // Of one of those.
 const Backend& backend_of(std::string_view chip);
 

@@ -41,12 +41,6 @@ struct Job {
     bool separate = false, separable = false;
 };
 
-Result<std::string> read_text(const std::string& path) {
-    std::string text = TRY(read_file(path));
-    if (text.find('\0') != std::string::npos) return Failure{"the file has zero bytes in it; save it as UTF-8"};
-    return text;
-}
-
 std::string_view trim(std::string_view text) {
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));

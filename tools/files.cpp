@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 namespace tepui::tools {
@@ -31,6 +32,12 @@ Result<std::string> read_file(const std::string& path) {
     return bytes;
 }
 
+Result<std::string> read_text(const std::string& path) {
+    std::string text = TRY(read_file(path));
+    if (text.find('\0') != std::string::npos) return Failure{"the file has zero bytes in it; save it as UTF-8"};
+    return text;
+}
+
 Result<void> write_file(const std::string& path, std::string_view bytes) {
     const File file = path.empty() ? File(stdout, std::fflush) : File(std::fopen(path.c_str(), "wb"), std::fclose);
     if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0)
@@ -46,6 +53,20 @@ Result<void> write_binary(const std::string& path, std::string_view bytes) {
 int report(std::string_view path, const Failure& failure) {
     fmt::print(stderr, "{}: error: {}\n", path.empty() ? "tepui" : path, failure.message);
     return 1;
+}
+
+int report_assembly(const std::string& path, const Failure& failure) {
+    const size_t colon = failure.message.find(':');
+    return report(path + ":" + failure.message.substr(0, colon), {failure.message.substr(colon + 2)});
+}
+
+TemporaryFolder::TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "tepui-XXXXXX") {
+    if (!mkdtemp(path_.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace tepui::tools

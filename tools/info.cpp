@@ -85,19 +85,6 @@ void examine_api(EGLDisplay display, const ApiRequest& request, DeviceReport& re
     eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
 }
 
-// The library tells the debug callback of eglInitialize how a driver runs, or why it does not.
-bool initialize(EGLDisplay display, std::string& remarks) {
-    const EGLAttrib messages[] = {EGL_DEBUG_MSG_INFO_KHR, EGL_TRUE, EGL_NONE};
-    EGL_FUNCTION(eglLabelObjectKHR)(EGL_NO_DISPLAY, EGL_OBJECT_THREAD_KHR, nullptr, &remarks);
-    EGL_FUNCTION(eglDebugMessageControlKHR)
-    ([](EGLenum, const char*, EGLint, EGLLabelKHR thread, EGLLabelKHR,
-        const char* message) { *static_cast<std::string*>(thread) = message; },
-     messages);
-    const bool initialized = eglInitialize(display, nullptr, nullptr);
-    EGL_FUNCTION(eglDebugMessageControlKHR)(nullptr, nullptr);
-    return initialized;
-}
-
 DeviceReport examine(const Device& device) {
     DeviceReport report;
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr);

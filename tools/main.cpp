@@ -4,8 +4,10 @@
 
 #include "backends.h"
 #include "commands.h"
+#include "sim/node/injection.h"
 #include "simulators.h"
-#include "util/options.h"
+#include "util/trace.h"
+#include "vendor.h"
 
 namespace tepui::tools {
 namespace {
@@ -23,16 +25,52 @@ int find_command(int argc, char** argv) {
     return argc;
 }
 
+std::vector<std::string> simulated_chips() {
+    std::vector<std::string> chips;
+    for (const Simulator& simulator : simulators) chips.emplace_back(simulator.chip);
+    return chips;
+}
+
+CLI::Option* add_sim(CLI::App& command, Target& target, char** arguments) {
+    target.arguments = arguments;
+    return command.add_option("--sim", target.chip, "Run on this simulated GPU")
+        ->check(CLI::IsMember(simulated_chips()));
+}
+
+CLI::Option* add_target(CLI::App& command, Target& target, char** arguments) {
+    command.add_option("--driver", target.driver, "The driver, as `tepui info` names it")->type_name("NAME");
+    return add_sim(command, target, arguments);
+}
+
+// It sets TEPUI_TRACE.
+CLI::Option* add_trace(CLI::App& command) {
+    return command.add_option("--trace", "Print the instructions of pixel:X,Y or invocation:X,Y,Z with their results")
+        ->each([](const std::string& text) {
+            if (const Result<TraceTarget> target = TraceTarget::parse(text); !target)
+                throw CLI::ValidationError(target.error().message);
+            set_option(Option::trace, text);
+        });
+}
+
+// Sizes that are left out stay 1.
+CLI::Option* add_extent(CLI::App& command, const char* name, std::array<uint32_t, 3>& extent, const char* help) {
+    const auto store = [&extent](const std::vector<uint32_t>& sizes) { std::ranges::copy(sizes, extent.begin()); };
+    return command.add_option_function<std::vector<uint32_t>>(name, store, help)
+        ->expected(1, 3)
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+        ->delimiter(',')
+        ->check(CLI::Range(1, 65535));
+}
+
 // Each of these declares a subcommand, which leaves its exit status in `status`.
 
 void add_run(CLI::App& app, char** command, int& status) {
     CLI::App* run = app.add_subcommand("run", "Run a program with tepui as its only EGL and GLX driver");
     run->footer("Example: tepui run -- glmark2-es2-wayland --off-screen");
     auto* driver = run->add_option("--driver", "The driver, as `tepui info` names it")->type_name("NAME");
-    std::vector<std::string> chips;
-    for (const Simulator& simulator : simulators) chips.emplace_back(simulator.chip);
     auto* chip = run->add_option("--sim", "Simulate this GPU, and run its driver")
-                     ->check(CLI::IsMember(chips))
+                     ->check(CLI::IsMember(simulated_chips()))
                      ->excludes(driver);
     CLI::Option* system = run->add_flag("--system-driver")
                               ->description("Keep the driver that the environment selects, such as Mesa's")
@@ -96,17 +134,80 @@ void add_decode(CLI::App& app, int& status) {
     CLI::App* decode = app.add_subcommand("decode", "Print a capture, or how two differ at a draw");
     decode->footer("Example: tepui decode mesa.capture tepui.capture --draw 3,0");
     const auto request = std::make_shared<DecodeRequest>();
-    decode->add_option("FILE", request->files, "Written under TEPUI_CAPTURE")->required()->expected(1, 2);
-    decode->add_option("--draw", request->draws, "Only this draw, with its state; or a draw of each file")
-        ->expected(1, 2)
-        ->allow_extra_args(false)
-        ->delimiter(',');
+    decode->add_option("FILE", request->files, "Written under TEPUI_CAPTURE, or freedreno's .rd or .rd.gz")
+        ->required()
+        ->expected(1, 2);
+    CLI::Option* draw =
+        decode->add_option("--draw", request->draws, "Only this draw, with its state; or a draw of each file")
+            ->expected(1, 2)
+            ->allow_extra_args(false)
+            ->delimiter(',');
     decode->add_flag("--list", request->list, "One line a draw");
+    decode->add_flag("--raw", request->raw, "The state at that draw as addresses and words")->needs(draw);
     decode->callback([=, &status] {
         if (request->draws.size() > request->files.size())
             throw CLI::ValidationError("--draw", "one file has one draw");
         if (request->list && request->files.size() > 1) throw CLI::ValidationError("--list", "it takes one file");
         status = tools::decode(*request);
+    });
+}
+
+void add_selftest(CLI::App& app, char** arguments, int& status) {
+    CLI::App* selftest = app.add_subcommand("selftest", "Find out how far a GPU works, from its node to tiled layouts");
+    selftest->footer("Example: tepui selftest --driver freedreno --report board.tar.gz");
+    const auto request = std::make_shared<SelftestRequest>();
+    CLI::Option* chip = add_target(*selftest, request->target, arguments);
+    selftest->add_option("--inject", request->fault, "Make the simulator go wrong in this way")
+        ->check(
+            CLI::IsMember(std::vector<std::string>(std::begin(sim::injection_names), std::end(sim::injection_names))))
+        ->needs(chip);
+    selftest->add_option("--only", request->only, "Climb this rung alone")->check(CLI::IsMember(rung_names()));
+    selftest->add_option("--timeout", request->seconds, "The seconds that a rung may take; a fence has a quarter")
+        ->check(CLI::Range(1, 86400))
+        ->capture_default_str();
+    selftest->add_option("--report", request->report, "Write a .tar.gz to attach to a bug")->type_name("FILE");
+    selftest->add_flag("--json", request->json, "Print JSON");
+    selftest->callback([=, &status] { status = run_selftest(*request); });
+}
+
+void add_replay(CLI::App& app, char** arguments, int& status) {
+    CLI::App* replay = app.add_subcommand("replay", "Run a capture again, and write its render targets as PNG");
+    replay->footer("Example: tepui replay board.capture -o frames");
+    const auto request = std::make_shared<ReplayRequest>();
+    replay->add_option("FILE", request->file, "Written under TEPUI_CAPTURE")->required();
+    CLI::Option* chip = add_sim(*replay, request->target, arguments);
+    CLI::Option* device =
+        replay->add_flag("--device", request->on_device, "Run on this machine's GPU, not a simulator");
+    device->excludes(chip);
+    replay->add_option("-o,--output", request->output, "The folder for the pictures")->capture_default_str();
+    replay->add_option("--submission", request->submission, "Write only this one's targets, and stop after it");
+    replay->add_flag("--alpha", request->alpha, "Keep alpha in the pictures");
+    replay->add_flag("--top-first", request->top_first, "A target's first row is its top, as in a window of Mesa's");
+    add_trace(*replay)->excludes(device);
+    replay->callback([=, &status] { status = tools::replay(*request); });
+}
+
+void add_dispatch(CLI::App& app, char** arguments, int& status) {
+    CLI::App* dispatch = app.add_subcommand("dispatch", "Run a compute kernel, and print its buffers");
+    dispatch->footer("Example: tepui dispatch --sim a630 double.asm --local 4 --buffer 1,2,3,4 --buffer '0*4'");
+    const auto request = std::make_shared<DispatchRequest>();
+    dispatch->add_option("FILE", request->file, "GLSL if its name ends in .comp, and else the GPU's assembly")
+        ->required();
+    add_target(*dispatch, request->target, arguments);
+    dispatch->add_option("--buffer", request->buffers, "The next storage buffer's words, such as 1,-2,0.5,0xff,0*16")
+        ->allow_extra_args(false);
+    dispatch->add_option("--as", request->format, "How words are printed")
+        ->check(CLI::IsMember({"hex", "uint", "int", "float"}))
+        ->capture_default_str();
+    add_extent(*dispatch, "--groups", request->groups, "The workgroups, as X[,Y[,Z]]");
+    const auto* local = add_extent(*dispatch, "--local", request->local, "The size of an assembly kernel's workgroup");
+    const auto* shared = dispatch->add_option("--shared", request->shared_bytes, "Its bytes of shared memory");
+    add_trace(*dispatch);
+    dispatch->callback([=, &status] {
+        request->is_assembly = !CLI::detail::to_lower(request->file).ends_with(".comp");
+        if (!request->is_assembly && (*local || *shared))
+            throw CLI::ValidationError("--local and --shared", "GLSL declares its own");
+        status = tools::dispatch(*request);
     });
 }
 
@@ -127,7 +228,10 @@ int main(int argc, char** argv) {
     add_compile(app, status);
     add_translator(*app.add_subcommand("asm", "Turn assembly text into machine code"), assemble, status);
     add_translator(*app.add_subcommand("disasm", "Turn machine code into assembly text"), disassemble, status);
+    add_dispatch(app, argv, status);
+    add_selftest(app, argv, status);
     add_decode(app, status);
+    add_replay(app, argv, status);
     app.footer(environment_help());  // after the subcommands, which would inherit it
     try {
         app.parse(std::min(argc, command + 1), argv);
@@ -146,7 +250,8 @@ int main(int argc, char** argv) {
     try {
         return tepui::tools::main(argc, argv);
     } catch (const std::exception& error) {
+        std::fflush(stdout);
         std::fprintf(stderr, "tepui: %s\n", error.what());
-        return 1;
+        return dynamic_cast<const tepui::tools::UsageError*>(&error) ? tepui::tools::usage_status : 1;
     }
 }

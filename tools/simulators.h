@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "commands.h"
+
 namespace tepui::tools {
 
 struct Simulator {
@@ -21,5 +23,12 @@ const Simulator* find_simulator(std::string_view chip);
 
 // Puts it in the place of the render node, for the programs that this process starts.
 void preload(const Simulator& simulator);
+// The same for this process, which starts anew with these arguments unless it has that simulator already.
+void simulate(const Simulator& simulator, char** arguments);
+// Empty if this process has no simulator.
+std::string_view simulated_chip();
+
+// Sets TEPUI_DRIVER to the target's driver, if it names one, and returns that. A simulator is in place afterwards.
+std::string choose_driver(const Target& target);
 
 }  // namespace tepui::tools

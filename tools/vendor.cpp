@@ -41,6 +41,19 @@ void select_vendor() {
 #endif
 }
 
+// The library tells the debug callback of eglInitialize how a driver runs, or why it does not.
+bool initialize(EGLDisplay display, std::string& remarks) {
+    const EGLAttrib messages[] = {EGL_DEBUG_MSG_INFO_KHR, EGL_TRUE, EGL_NONE};
+    EGL_FUNCTION(eglLabelObjectKHR)(EGL_NO_DISPLAY, EGL_OBJECT_THREAD_KHR, nullptr, &remarks);
+    EGL_FUNCTION(eglDebugMessageControlKHR)
+    ([](EGLenum, const char*, EGLint, EGLLabelKHR thread, EGLLabelKHR,
+        const char* message) { *static_cast<std::string*>(thread) = message; },
+     messages);
+    const bool initialized = eglInitialize(display, nullptr, nullptr);
+    EGL_FUNCTION(eglDebugMessageControlKHR)(nullptr, nullptr);
+    return initialized;
+}
+
 std::vector<Device> list_devices() {
     const auto query_devices = EGL_FUNCTION(eglQueryDevicesEXT);
     const std::string debug(option_text(Option::debug));

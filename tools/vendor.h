@@ -20,6 +20,9 @@ void set_option(Option option, std::string_view value);
 // Makes it the only EGL and GLX vendor of this process and its children. Comes before any call of EGL.
 void select_vendor();
 
+// As eglInitialize. `remarks` receives how the driver runs, or why it does not.
+bool initialize(EGLDisplay display, std::string& remarks);
+
 struct Device {
     EGLDeviceEXT handle;
     std::string driver;

@@ -1,6 +1,6 @@
-// The ioctls of Linux's nouveau driver, interface version 1.3.1. libdrm's header is not C++, and lacks the object
-// calls. Numbers and layouts are those of the kernel's include/uapi/drm/nouveau_drm.h, nouveau_abi16.h and
-// include/nvif/.
+// The ioctls of Linux's nouveau driver, interface version 1.3.1, and those of Linux 6.6 by which a client chooses its
+// own addresses. libdrm's header is not C++, and lacks the object calls. Numbers and layouts are those of the kernel's
+// include/uapi/drm/nouveau_drm.h, nouveau_abi16.h and include/nvif/.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,9 @@ enum class Command : unsigned {
     channel_alloc = 0x02,
     channel_free = 0x03,
     object = 0x07,
+    vm_init = 0x10,
+    vm_bind,
+    exec,
     gem_new = 0x40,
     gem_pushbuf,
     gem_cpu_prep,
@@ -135,6 +138,40 @@ struct GemCpuPrep {
     uint32_t handle, flags;
 };
 
+// Before any buffer or channel. From then on, VmBind maps buffers and Exec submits.
+struct VmInit {
+    uint64_t kernel_address, kernel_size;  // the range that is left to the kernel
+};
+
+struct VmBindOp {
+    enum Op : uint32_t { map, unmap } op;
+    uint32_t kind;  // of the pages, in the low byte
+    uint32_t handle, pad;
+    uint64_t address, offset, size;
+};
+
+struct VmBind {
+    uint32_t op_count, flags, wait_count, signal_count;
+    uint64_t waits, signals, ops;
+};
+
+struct Sync {
+    uint32_t flags, handle;  // of a sync object
+    uint64_t point;
+};
+
+struct ExecEntry {
+    static constexpr uint32_t no_prefetch = 1;
+    uint64_t address;
+    uint32_t length, flags;
+};
+
+struct Exec {
+    uint32_t channel, entry_count, wait_count, signal_count;
+    uint64_t waits, signals, entries;
+};
+
+static_assert(sizeof(VmBindOp) == 40 && sizeof(VmBind) == 40 && sizeof(ExecEntry) == 16 && sizeof(Exec) == 40);
 static_assert(sizeof(ChannelAlloc) == 88 && sizeof(CreateObject) == 56 && sizeof(ListClasses) == 32);
 static_assert(sizeof(DeviceInfo) == 136 && sizeof(GemNew) == 48 && sizeof(PushbufBuffer) == 40);
 static_assert(sizeof(PushbufEntry) == 24 && sizeof(GemPushbuf) == 64);

@@ -6,6 +6,8 @@
 
 #include "compiler/glsl/lower.h"
 #include "compiler/link/binary.h"
+#include "gallium/auxiliary/code_cache.h"
+#include "gallium/auxiliary/shader_files.h"
 #include "gl/buffer.h"
 #include "gl/feedback.h"
 #include "gl/get.h"
@@ -21,13 +23,23 @@ std::vector<uint32_t> initial_bindings(std::span<const link::Block> blocks) {
     return bindings;
 }
 
+// Ties the files of a program's assembly to those of its GLSL.
+void dump_shader_list(const Program& program, const ir::Program& code) {
+    std::string names;
+    for (const Use<Shader>& shader : program.shaders)
+        names += aux::glsl_file_name(shader->stage, shader->source.value_or("")) + '\n';
+    aux::dump_shader(aux::program_file_name(aux::digest_of(code)) + ".txt", names);
+}
+
 tepui::Result<link::Program> link_shaders(const Program& program) {
     std::vector<const glsl::Unit*> units;
     for (const Use<Shader>& shader : program.shaders) {
         if (!shader->unit) return Failure{fmt::format("error: shader {} is not compiled\n", shader.name())};
         units.push_back(shader->unit.get());
     }
-    return link::link(TRY(glsl::lower(units)), program.options);
+    link::Program linked = TRY(link::link(TRY(glsl::lower(units)), program.options));
+    if (aux::has_shader_folders()) dump_shader_list(program, linked.code);
+    return linked;
 }
 
 void install(Context& context, Program& program, tepui::Result<link::Program> result) {

@@ -1,6 +1,7 @@
 // Shader objects, and what they have in common with programs.
 #include <cstring>
 
+#include "gallium/auxiliary/shader_files.h"
 #include "gl/get.h"
 #include "gl/program.h"
 
@@ -87,8 +88,25 @@ glsl::Options compile_options(const Context& context, Stage stage) {
     return options;
 }
 
+namespace {
+
+// The application may never show the log of a replacement, which it did not write.
+glsl::Compiled compile_or_replace(const std::string& source, glsl::Options options) {
+    if (!aux::has_shader_folders()) return glsl::compile(source, options);
+    const std::string name = aux::glsl_file_name(options.stage, source);
+    aux::dump_shader(name, source);
+    const std::optional<std::string> replacement = aux::find_replacement(name);
+    if (!replacement || replacement == source) return glsl::compile(source, options);
+    options.file_name = name;
+    glsl::Compiled compiled = glsl::compile(*replacement, options);
+    log("{} is replaced{}{}", name, compiled.log.empty() ? "" : ":\n", compiled.log);
+    return compiled;
+}
+
+}  // namespace
+
 void compile(const Context& context, Shader& shader) {
-    glsl::Compiled compiled = shader.source ? glsl::compile(*shader.source, compile_options(context, shader.stage))
+    glsl::Compiled compiled = shader.source ? compile_or_replace(*shader.source, compile_options(context, shader.stage))
                                             : glsl::Compiled{nullptr, "error: the shader has no source\n"};
     shader.unit = std::move(compiled.unit);
     shader.log = std::move(compiled.log);

@@ -6,6 +6,7 @@ sim_dep = declare_dependency(
     'node/coherence.cpp',
     'node/fault.cpp',
     'node/file.cpp',
+    'node/injection.cpp',
     'node/memory.cpp',
     'node/queue.cpp',
     'reference/assembly.cpp',

@@ -12,4 +12,5 @@ util_dep = declare_dependency(
     'log.cpp',
     'options.cpp',
     'thread_pool.cpp',
+    'trace.cpp',
   ]))

@@ -46,7 +46,7 @@ foreach driver, chip : simulated_chips
   if driver in get_option('drivers')
     foreach name, program : {'api': api_test, 'failure': failure_test}
       test(name + '-' + chip, tepui_command, args: ['run', '--sim', chip, '--', program], depends: egl_vendor,
-           env: {'TEPUI_CACHE_DIR': 'off'}, timeout: 300)
+           env: {'TEPUI_CACHE_DIR': 'off', 'TEPUI_HANG_DIR': 'off'}, timeout: 300)
     endforeach
   endif
 endforeach

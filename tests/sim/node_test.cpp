@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "hw/capture/reader.h"
 #include "sim/node/coherence.h"
 #include "sim/node/gpu.h"
 
@@ -131,17 +132,20 @@ std::string write_capture() {
     const std::string path = testing::TempDir() + "capture" + std::to_string(getpid());
     std::vector<uint32_t> words(1 << 16);
     for (uint32_t i = 0; i < words.size(); ++i) words[i] = i % 20000;
-    auto writer = hw::CaptureWriter::create(path, "toy");
-    const hw::CommandRange commands{base, 8};
-    const hw::LiveBuffer buffer{base, std::as_bytes(std::span(words))};
-    for (const uint32_t engine : {0, 1}) EXPECT_TRUE(writer->append(engine, {&commands, 1}, {&buffer, 1}));
+    auto writer = hw::CaptureWriter::create(path, "kernel", "toy");
+    const auto buffer = hw::Submission::Buffer::live(base, 4 * words.size(), std::as_bytes(std::span(words)).data(), 7);
+    EXPECT_TRUE((*writer)->append({0, {{base, 8}}, {buffer}}));
+    const uintmax_t with_one = std::filesystem::file_size(path);
+    EXPECT_FALSE(*hw::CaptureWriter::create(path, "kernel", "other")) << "the first writer keeps the file";
+    EXPECT_TRUE((*writer)->append({1, {{base, 8}}, {buffer}}));
+    EXPECT_LT(std::filesystem::file_size(path), with_one + 100) << "equal chunks are stored once";
     return path;
 }
 
 Result<std::vector<hw::Submission>> read_capture(const std::string& path) {
-    hw::CaptureReader reader = TRY(hw::CaptureReader::open(path));
+    const std::unique_ptr<hw::CaptureReader> reader = TRY(hw::CaptureReader::open(path));
     std::vector<hw::Submission> all;
-    while (auto submission = TRY(reader.next())) all.push_back(*submission);
+    while (auto submission = TRY(reader->next())) all.push_back(*submission);
     return all;
 }
 
@@ -153,7 +157,7 @@ TEST(Capture, IsReadBack) {
     EXPECT_EQ(all->back().commands.at(0).dwords, 8);
     EXPECT_EQ(all->back().read(base + 4 * 16383, 2), (std::vector<uint32_t>{16383, 16384}));
     EXPECT_EQ(all->back().read(base + 4 * 65535, 2).size(), 1);
-    EXPECT_EQ(all->back().buffers[0].chunks, all->front().buffers[0].chunks);
+    EXPECT_EQ(all->back().buffers[0].kind, 7);
     std::filesystem::remove(path);
 }
 
@@ -166,9 +170,9 @@ TEST(Capture, NamesWhatIsWrongWithAFile) {
         std::filesystem::remove(path);
         return all ? "" : all.error().message.substr(path.size());
     };
-    EXPECT_EQ(error_after(0), " is a capture of version 7, and this tepui reads version 1");
-    EXPECT_TRUE(error_after(5).starts_with(" is not a capture"));
-    EXPECT_TRUE(error_after(1000).starts_with(": at byte 40: "));
+    EXPECT_EQ(error_after(0), " is a capture of version 7, and this tepui reads up to version 2");
+    EXPECT_TRUE(error_after(9).starts_with(" is not a capture"));
+    EXPECT_TRUE(error_after(1000).starts_with(": at byte 47: "));
     EXPECT_TRUE(error_after(-1).ends_with("the file is cut short"));
 }
 

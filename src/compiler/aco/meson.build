@@ -7,6 +7,7 @@ aco_dep = declare_dependency(
     'assemble/read_instruction.cpp',
     'assemble/scanner.cpp',
     'compile.cpp',
+    'edit.cpp',
     'emit/encode.cpp',
     'emit/layout.cpp',
     'emit/lower.cpp',

@@ -5,6 +5,7 @@ ir3_dep = declare_dependency(
     'allocate.cpp',
     'assembler.cpp',
     'compile.cpp',
+    'edit.cpp',
     'emit/encode.cpp',
     'emit/last_uses.cpp',
     'emit/layout.cpp',

@@ -10,6 +10,7 @@ nv50_dep = declare_dependency(
     'allocate/spill.cpp',
     'assembler.cpp',
     'compile.cpp',
+    'edit.cpp',
     'emit/control.cpp',
     'emit/layout.cpp',
     'emit/lower.cpp',

@@ -1,6 +1,7 @@
 #include "gallium/auxiliary/code_cache.h"
 
 #include "compiler/ir/serialize.h"
+#include "gallium/auxiliary/shader_files.h"
 #include "util/build_id.h"
 #include "util/options.h"
 
@@ -14,7 +15,7 @@ Digest digest_of(const ir::Program& program) {
 
 // Debug options print or change what the compiler makes, so it has to run.
 CodeCache::CodeCache(std::string_view chip)
-    : disk_(option_text(Option::debug).empty() ? DiskCache::default_directory() : ""),
+    : disk_(option_text(Option::debug).empty() && !has_shader_folders() ? DiskCache::default_directory() : ""),
       seed_(hash_bytes(chip.data(), chip.size(), build_id())) {}
 
 Digest CodeCache::name_of(const Digest& program, std::span<const std::byte> key) const {

@@ -9,6 +9,7 @@ auxiliary_dep = declare_dependency(
     'edge_flags.cpp',
     'program_info.cpp',
     'separate_primitives.cpp',
+    'shader_files.cpp',
     'texel_code.cpp',
     'uploader.cpp',
     'vertex_format.cpp',

@@ -68,14 +68,14 @@ Upload Batch::upload(uint64_t size, uint64_t alignment) {
     return upload;
 }
 
-uint64_t Batch::submit(std::span<const Commands> commands) {
+uint64_t Batch::submit(std::span<const Commands> commands, Trail trail) {
     bos_.clear();
     for (const Entry& entry : entries_) bos_.push_back({entry.memory->bo, entry.use == Use::write});
     // Of each buffer object's uses, one that writes comes first and stays.
     std::ranges::sort(bos_, {}, [](const BoUse& use) { return std::pair(use.bo->handle, !use.written); });
     bos_.erase(std::ranges::unique(bos_, {}, &BoUse::bo).begin(), bos_.end());
 
-    const uint64_t point = allocator_.timeline().submit(commands, bos_);
+    const uint64_t point = allocator_.timeline().submit(commands, bos_, std::move(trail));
     for (const Entry& entry : entries_) {
         raise(entry.memory->last_use, point);
         if (entry.use == Use::write) raise(entry.memory->last_write, point);

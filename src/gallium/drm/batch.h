@@ -53,7 +53,7 @@ public:
     const Memory& last_upload() const { return *uploads_.chunk(); }
 
     // Leaves the batch empty, and returns the point at which the work is done.
-    uint64_t submit(std::span<const Commands> commands);
+    uint64_t submit(std::span<const Commands> commands, Trail trail);
 
 private:
     struct Entry {

@@ -4,6 +4,7 @@
 #include "gallium/drm/context_parts.h"
 #include "util/arithmetic.h"
 #include "util/log.h"
+#include "util/options.h"
 
 namespace tepui::drm {
 namespace {
@@ -43,7 +44,9 @@ Context::Context(Device& device)
       batch_(device.allocator()),
       blitter_(device, *this),
       copier_(device, *this),
-      periods_(device.allocator(), Heap::host, Contents::zeros, period_chunk_size) {
+      periods_(device.allocator(), Heap::host, Contents::zeros, period_chunk_size),
+      progress_words_(device.allocator(), Heap::host, Contents::zeros, period_chunk_size),
+      waits_after_draws_(debug_enabled("sync")) {
     device.timeline().check_for_reset();
     losses_at_start_ = device.timeline().losses();
 }
@@ -115,6 +118,7 @@ void Context::draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& 
     // All is dirty after an exception.
     emit_draw(state, std::exchange(dirty_, {}), draw);
     dirty_.bits = 0;
+    count_command(state.counted, &draw, nullptr);
 }
 
 void Context::clear(Aspects aspects, const pipe::ClearValues& values, const pipe::Rect& rect) {
@@ -130,6 +134,7 @@ void Context::dispatch(const pipe::Program& program, const pipe::Bindings& bindi
     make_room();
     dirty_ = {};
     emit_dispatch(program, bindings, dispatch);
+    count_command(true, nullptr, &dispatch);
 }
 
 void Context::copy(pipe::Buffer& to, size_t to_offset, pipe::Buffer& from, size_t from_offset, size_t size) {
@@ -160,9 +165,12 @@ void Context::make_room() {
 pipe::Fence Context::flush() {
     // Another process may move the counters before our next submission runs.
     set_counting(false);
+    if (batch_.pieces() > 0) leave_mark();
     if (const std::span<const Commands> commands = finish_commands(); !commands.empty()) {
         dirty_ = {};
-        last_point_ = batch_.submit(commands);
+        until_mark_ = 1;
+        marked_draws_ = draws_;
+        last_point_ = batch_.submit(commands, std::exchange(trail_, {}));
     }
     transient_bytes_ = 0;
     return pipe::Fence{last_point_};

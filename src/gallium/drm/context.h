@@ -34,6 +34,9 @@ public:
     void end_query(const std::shared_ptr<pipe::Query>& query) final;
     std::optional<uint64_t> query_result(pipe::Query& query, bool wait) final;
 
+    void push_group(std::string_view name) final;
+    void pop_group() final;
+
     pipe::Fence flush() final;
     bool lost() const final;
 
@@ -67,6 +70,9 @@ protected:
     virtual void finish_period(pipe::QueryType type, uint64_t address) = 0;
     virtual uint64_t read_period(pipe::QueryType type, const std::byte* period) const = 0;
 
+    // Stores a word once all earlier work has finished, and holds no later work up. See trail.h.
+    virtual void emit_mark(uint64_t address, uint32_t value) = 0;
+
     // Whether it is time to submit. Asked before each command.
     virtual bool is_full() const = 0;
     // Ends the command stream, and has put its memory in the batch. Empty if there is nothing to submit.
@@ -96,6 +102,16 @@ private:
     void draw_packed(const pipe::DrawState& state, uint32_t sparse, const pipe::Draw& draw);
     void pack(pipe::VertexAttribute& attribute);
 
+    // After each draw or dispatch. The driver's own draws have no number.
+    void count_command(bool numbered, const pipe::Draw* draw, const pipe::Dispatch* dispatch) {
+        draws_ += numbered;
+        if (--until_mark_ == 0) [[unlikely]]
+            mark_command(numbered ? draw : nullptr, dispatch);
+    }
+    void mark_command(const pipe::Draw* draw, const pipe::Dispatch* dispatch);
+    void leave_mark(const pipe::Draw* draw = nullptr, const pipe::Dispatch* dispatch = nullptr);
+    void end_step();
+
     void start(Query& query);
     void finish(Query& query);
     void set_counting(bool counting);
@@ -119,6 +135,13 @@ private:
     std::vector<std::shared_ptr<Query>> counters_;  // the active ones
     uint32_t counting_ = 0;                         // a bit for each type that has a period open
     bool counters_changed_ = false;
+
+    Ring progress_words_;
+    Trail trail_;  // of the next submission
+    std::shared_ptr<const Group> group_;
+    uint64_t draws_ = 0, marked_draws_ = 0;
+    uint32_t until_mark_ = 1;
+    bool waits_after_draws_;
 
     uint64_t last_point_ = 0;
     uint32_t losses_at_start_;

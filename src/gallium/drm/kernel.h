@@ -9,6 +9,10 @@
 #include "pipe/sharing.h"
 #include "util/result.h"
 
+namespace tepui::hw {
+class CaptureDecoder;
+}
+
 namespace tepui::drm {
 
 // All are mapped into the process, and need no cache maintenance by the CPU.
@@ -28,6 +32,7 @@ struct Bo {
     uint32_t handle = 0;
     uint64_t address = 0, size = 0;
     std::byte* data = nullptr;  // null if it is shared
+    uint32_t kind = 0;          // of its pages, where page tables say how a surface's bytes are arranged
 };
 
 struct BoUse {
@@ -47,6 +52,11 @@ class Channel {
 public:
     virtual ~Channel() = default;
 
+    // What must be its first submission, if the GPU keeps a channel's state.
+    virtual std::optional<Commands> preamble() const { return std::nullopt; }
+    // As a capture numbers the engine that it runs on.
+    virtual uint32_t engine() const { return 0; }
+
     // Returns the kernel's fence. `bos` names each once, those of the commands too.
     virtual Result<uint64_t> submit(std::span<const Commands> commands, std::span<const BoUse> bos) = 0;
     // False if the time runs out. UINT64_MAX never does.
@@ -63,7 +73,14 @@ public:
 // Outlives its buffer objects and channels. Safe to use from any thread.
 class Kernel {
 public:
+    // For captures, and the reports of hangs.
+    struct Identity {
+        std::string_view kernel_driver, chip;
+        std::unique_ptr<hw::CaptureDecoder> (*make_decoder)();
+    };
+
     virtual ~Kernel() = default;
+    virtual Identity identity() const = 0;
 
     // `size` is a multiple of 4096.
     virtual Result<std::unique_ptr<Bo>> create_bo(uint64_t size, Heap heap) = 0;

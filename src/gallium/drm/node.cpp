@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <cerrno>
@@ -46,6 +47,14 @@ Result<Descriptor> open_render_node(std::string_view kernel_driver) {
     return why;
 }
 
+bool has_forbidden_node() {
+    for (int minor = first_render_minor; minor < first_render_minor + render_minors; ++minor) {
+        const Descriptor node(open(render_node_path(minor).c_str(), O_RDWR | O_CLOEXEC));
+        if (!node && (errno == EACCES || errno == EPERM)) return true;
+    }
+    return false;
+}
+
 std::vector<GpuNodes> list_gpus() {
     std::vector<GpuNodes> gpus;
     for (int minor = first_render_minor; minor < first_render_minor + render_minors; ++minor) {
@@ -60,6 +69,12 @@ int call(const Descriptor& node, unsigned long request, void* arguments) {
     while (ioctl(node.get(), request, arguments) != 0)
         if (errno != EINTR && errno != EAGAIN) return errno;
     return 0;
+}
+
+Result<std::byte*> map_buffer(const Descriptor& node, uint64_t offset, uint64_t size) {
+    void* const data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, node.get(), static_cast<off_t>(offset));
+    if (data == MAP_FAILED) return failure("cannot map a buffer", errno);
+    return static_cast<std::byte*>(data);
 }
 
 Result<Descriptor> export_handle(const Descriptor& node, uint32_t handle) {

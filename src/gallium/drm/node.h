@@ -13,6 +13,12 @@ namespace tepui::drm {
 // The first node whose kernel driver has this name, such as "amdgpu".
 Result<Descriptor> open_render_node(std::string_view kernel_driver);
 
+// Whether there is one that this user may not open.
+bool has_forbidden_node();
+
+// What a driver's refusal of a chip begins with.
+constexpr std::string_view unknown_chip = "unknown chip";
+
 struct GpuNodes {
     std::string kernel_driver;
     std::string render_node, primary_node;  // paths; a GPU without a display may lack the second
@@ -22,6 +28,9 @@ std::vector<GpuNodes> list_gpus();
 
 // ioctl(2), repeated while a signal interrupts it. Returns zero or an errno.
 int call(const Descriptor& node, unsigned long request, void* arguments);
+
+// For reading and writing.
+Result<std::byte*> map_buffer(const Descriptor& node, uint64_t offset, uint64_t size);
 
 // GEM handles and dma-bufs. A node has one handle for a buffer however often it is imported, and counts no references.
 Result<Descriptor> export_handle(const Descriptor& node, uint32_t handle);

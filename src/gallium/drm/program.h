@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gallium/auxiliary/program_info.h"
+#include "gallium/auxiliary/shader_files.h"
 #include "pipe/device.h"
 #include "util/hash.h"
 
@@ -23,6 +24,12 @@ public:
     uint8_t color_targets() const { return color_targets_; }
 
 protected:
+    // What the compiler has made passes through here: see TEPUI_SHADER_REPLACE.
+    template <class Binary>
+    Binary edited(std::string_view stage, Binary binary) const {
+        return aux::edited(digest_, stage, std::move(binary));
+    }
+
     ir::Program source_;
     Digest digest_;  // for the CodeCache
 

@@ -122,6 +122,9 @@ private:
         if (opcode == CpSetMode::packet_opcode) immediate_state_ = parse<CpSetMode>(body).immediate_state;
         if (opcode == CpIndirectBuffer::packet_opcode)
             print_buffer({parse<CpIndirectBuffer>(body).address, parse<CpIndirectBuffer>(body).size}, depth + 1);
+        if (const auto event = parse<CpEventWrite>(body);
+            opcode == CpEventWrite::packet_opcode && event.event == Event::rb_done_ts && !event.timestamp)
+            listing_->released(event.address, event.value);
         if (draws) print_graphics(depth + 1);
         if (dispatches) print_compute(depth + 1);
         const bool resolves =

@@ -85,6 +85,9 @@ private:
         if (body.size() > layout->dwords) text += fmt::format(" {:#x}", join(body.subspan(layout->dwords)));
         listing_->print(depth, text);
 
+        if (header.opcode == ReleaseMem::packet_opcode && body.size() >= ReleaseMem::dwords)
+            listing_->released(gpu_address(ReleaseMem::from(body.data()).address), ReleaseMem::from(body.data()).data);
+
         const std::string_view name = layout->name;
         if (name.starts_with("DISPATCH_")) {
             print_shader(compute, depth + 1);

@@ -70,10 +70,7 @@ private:
 
     template <class Register>
     Register get(unsigned index = 0) const {
-        std::array<uint32_t, Register::dwords> words;
-        for (uint32_t i = 0; i < words.size(); ++i)
-            words[i] = read_method(Register::reg + index * Register::reg_stride + i);
-        return Register::from(words.data());
+        return register_in<Register>(state_, index);
     }
 
     void call_method(uint32_t method, uint32_t value) override {
@@ -118,6 +115,8 @@ private:
         case DrawInlineIndex::reg: vertices_ += 1; return;
         case DrawInlineIndex2x16::reg: vertices_ += 2; return;
         case DrawInlineIndex4x8::reg: vertices_ += 4; return;
+        case last_of<ReportSemaphore>:
+            return listing_->released(get<ReportSemaphore>().address, get<ReportSemaphore>().payload);
         case End::reg:
             print_stages();
             return listing_->end_draw(fmt::format("{} vertices={}", text_of(Begin::reg), vertices_), state_);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hw/capture/capture.h"
+#include "hw/capture/submission.h"
 #include "sim/adreno/machine.h"
 
 namespace tepui::sim::adreno {

@@ -46,10 +46,15 @@ void dispatch(Machine& machine, const std::array<uint32_t, 3>& groups) {
     const std::span<Wave> waves = machine.waves(StageKind::compute, ids.size());
     std::vector<std::byte> shared(size_t{registers.get<SpCsCntl1>().shared_size + 1} << 10);
     for (uint64_t group = 0; group < *count.value(); ++group) {
-        const uint64_t id[] = {group % groups[0], group / groups[0] % groups[1], group / groups[0] / groups[1]};
+        const uint64_t row = group / groups[0];
+        const std::array id{static_cast<uint32_t>(group % groups[0]), static_cast<uint32_t>(row % groups[1]),
+                            static_cast<uint32_t>(row / groups[1])};
+        WorkgroupTrace trace(id, size, wave_lanes);
         std::ranges::fill(shared, unwritten_byte);
         for (uint32_t i = 0; i < waves.size(); ++i) {
-            shader.start(waves[i], {.lanes = hw::bit_mask(invocations - i * wave_lanes), .local = shared});
+            shader.start(
+                waves[i],
+                {.lanes = hw::bit_mask(invocations - i * wave_lanes), .local = shared, .traces = trace.of_wave(i)});
             for (unsigned axis = 0; axis < 3; ++axis) {
                 waves[i].set(inputs.wgidconstid + axis, all_lanes_of(id[axis]));
                 waves[i].set(inputs.localidregid + axis, ids[i][axis]);

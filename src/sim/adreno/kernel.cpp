@@ -8,6 +8,7 @@
 
 #include "sim/adreno/command_processor.h"
 #include "sim/node/gpu.h"
+#include "sim/node/injection.h"
 #include "uapi/msm.h"
 #include "util/arithmetic.h"
 
@@ -59,7 +60,7 @@ private:
         switch (which) {
         case msm::Param::gpu_id: return chip_.gpu_id;
         case msm::Param::gmem_size: return chip_.gmem_size;
-        case msm::Param::chip_id: return chip_.chip_id;
+        case msm::Param::chip_id: return chip_.chip_id + (injects(Injection::unknown_chip) ? 0x100 : 0);
         case msm::Param::max_frequency: return 710'000'000;
         case msm::Param::timestamp: return clock_ticks();
         case msm::Param::gmem_base: return chip_.gmem_base;
@@ -75,6 +76,7 @@ private:
     }
 
     int get_parameter(msm::ParamArgs& call) const {
+        if (injects(Injection::firmware)) return -ENXIO;
         const std::optional<uint64_t> value = parameter(call.param);
         if (call.pipe != msm::pipe_3d || call.length || call.pad || !value) return -EINVAL;
         call.value = *value;
@@ -112,6 +114,17 @@ private:
         return address;
     }
 
+    // Boards differ in the range that their kernels allow. Here a capture of any of them has its addresses.
+    int place_at(uint32_t handle, uint64_t address) {
+        const std::shared_ptr<Buffer>& object = buffer(handle);
+        if (placed_.contains(handle)) return placed_[handle] == address ? 0 : -EBUSY;
+        if (address == 0 || address % page_size != 0 || !range_fits(address, object->size(), uint64_t{1} << 48) ||
+            !addresses_.map({address, object->size(), object, 0, !(object->flags & msm::GemNew::gpu_read_only)}))
+            return -ENOSPC;
+        placed_[handle] = address;
+        return 0;
+    }
+
     void closing(uint32_t handle) override {
         placed_.erase(handle);
         purgeable_.erase(handle);
@@ -122,6 +135,7 @@ private:
         switch (call.info) {
         case msm::Info::mmap_offset: call.value = mmap_offset(call.handle); return 0;
         case msm::Info::address: call.value = address_of(call.handle).value_or(0); return call.value ? 0 : -ENOSPC;
+        case msm::Info::set_address: return place_at(call.handle, call.value);
         case msm::Info::flags: call.value = object.flags; return 0;
         case msm::Info::set_name: return call.length < most_name ? 0 : -EINVAL;
         case msm::Info::set_metadata: {

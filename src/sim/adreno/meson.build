@@ -23,6 +23,7 @@ sim_adreno_dep = declare_dependency(
     'state_registers.cpp',
     'streamout.cpp',
     'surface.cpp',
+    'target_views.cpp',
     'vertex_stage.cpp',
     'visibility.cpp',
     sim_adreno_shader_sources,

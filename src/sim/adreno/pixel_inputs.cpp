@@ -169,12 +169,13 @@ void PixelInputs::set_system_values(Wave& wave) const {
                  each_lane([](const WaveQuad& quad, unsigned pixel) { return quad.rasterized[pixel]; }));
 }
 
-void PixelInputs::start(Shader& shader, Wave& wave, std::span<const WaveQuad> quads) {
+void PixelInputs::start(Shader& shader, Wave& wave, std::span<const WaveQuad> quads, std::span<Trace> traces) {
     quads_ = quads;
     Launch launch{.lanes = hw::bit_mask(4 * quads.size()),
                   .varyings = this,
                   .prefetch_i = &prefetch_i_,
-                  .prefetch_j = &prefetch_j_};
+                  .prefetch_j = &prefetch_j_,
+                  .traces = traces};
     for (unsigned lane = 0; lane < 4 * quads.size(); ++lane)
         launch.helpers |= LaneMask{quads[lane / 4].coverage[lane % 4] == 0} << lane;
     shader.start(wave, launch);

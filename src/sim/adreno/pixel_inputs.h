@@ -46,7 +46,7 @@ public:
 
     void make_piece(const PixelSource& source, const Interpolants& planes, Piece& piece) const;
     // The quads must stay until the wave has run.
-    void start(Shader& shader, Wave& wave, std::span<const WaveQuad> quads);
+    void start(Shader& shader, Wave& wave, std::span<const WaveQuad> quads, std::span<Trace> traces);
 
 private:
     enum class At : uint8_t { center, centroid, sample };

@@ -92,7 +92,11 @@ void PixelStage::finish() {
     const std::span<WaveQuad> quads = std::span(quads_).first(std::exchange(quad_count_, 0));
     if (quads.empty()) return;
     Wave& wave = machine_.waves(StageKind::fragment)[0];
-    inputs_.start(shader_, wave, quads);
+    std::vector<Trace> traces = trace_pixels(4 * quads.size(), [&](unsigned i) {
+        const WaveQuad& quad = quads[i / 4];
+        return quad.coverage[i % 4] ? std::optional(std::array{quad.x + i % 2, quad.y + i / 2 % 2, 0U}) : std::nullopt;
+    });
+    inputs_.start(shader_, wave, quads, traces);
     machine_.counters.add(Statistic::fragment_shaders, 4 * quads.size());
     shader_.run(wave);
     color_.read(wave);

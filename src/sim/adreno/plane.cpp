@@ -1,15 +1,17 @@
 #include "sim/adreno/plane.h"
 
+#include "sim/node/injection.h"
 #include "util/arithmetic.h"
 
 namespace tepui::sim::adreno {
 
 Plane::Plane(Machine& machine, Unit unit, Access access, SurfaceShape shape, const ElementFormat& format,
-             const Rectangle& area, const AddressConfig& addressing)
+             const Rectangle& area, AddressConfig addressing)
     : machine_(machine), unit_(unit), access_(access), format_(format), pixel_bytes_(format.bytes() * shape.samples) {
     if (format.block_size() > 1) fault("only the texture unit reads compressed formats");
     shape.width = area.right;
     shape.height = area.bottom;
+    if (injects(Injection::tiling) && unit != Unit::texture) --addressing.highest_bank_bit;
     surface_ = Surface(shape, format, addressing);
     quad_row_ = shape.tile_mode == TileMode::tiled ? 2 * pixel_bytes_ : shape.pitch;
     if (shape.tile_mode == TileMode::linear) unused_bytes_ = surface_.offset(area.left, area.top);

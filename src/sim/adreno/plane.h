@@ -39,7 +39,7 @@ public:
 
     // Only `area` is touched, which also stands for the shape's size. A layer is checked when it is first used.
     Plane(Machine& machine, Unit unit, Access access, SurfaceShape shape, const ElementFormat& format,
-          const Rectangle& area, const AddressConfig& addressing);
+          const Rectangle& area, AddressConfig addressing);
     // A bin, whose rows follow one another from `offset` on.
     Plane(Machine& machine, uint32_t offset, const ElementFormat& format, uint32_t samples, const Rectangle& bin);
 

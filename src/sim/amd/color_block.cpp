@@ -19,23 +19,6 @@ ElementFormat format_of(const CbColorInfo& info) {
             info.number_type == ColorNumber::srgb ? NumberFormat::srgb : static_cast<NumberFormat>(info.number_type)};
 }
 
-SurfaceShape read_shape(const RegisterFile& registers, unsigned index, uint32_t element_bytes) {
-    const auto attributes = registers.get<CbColorAttrib>(index);
-    const auto size = registers.get<CbColorAttrib2>(index);
-    if (attributes.num_samples != attributes.num_fragments) fault("fewer fragments than samples need FMASK");
-    const bool is_3d = attributes.resource_type == ResourceType::texture_3d;
-    return {.address = registers.address<CbColorBase, CbColorBaseExt>(index),
-            .mode = attributes.color_sw_mode,
-            .is_3d = is_3d,
-            .element_bytes = element_bytes,
-            .samples = 1U << attributes.num_fragments,
-            .width = size.mip0_width + 1,
-            .height = size.mip0_height + 1,
-            .depth = attributes.mip0_depth + 1,
-            .levels = size.max_mip + 1,
-            .epitch = registers.get<CbMrtEpitch>(index).epitch};
-}
-
 RenderSurface::View view_of(const CbColorView& view) { return {view.mip_level, view.slice_start, view.slice_max}; }
 
 // By the number of components, and the swap.
@@ -89,18 +72,46 @@ bool takes_second_source(const BlendEquation& equation) {
 
 }  // namespace
 
+ColorFormat::ColorFormat(const CbColorInfo& info)
+    : element(format_of(info)),
+      channels(swapped_channels[element.components() - 1][static_cast<unsigned>(info.comp_swap)]) {}
+
+Components ColorFormat::load(const std::byte* data) const {
+    const Components stored = element.load(data);
+    Components color{0, 0, 0, as_bits(1)};
+    for (unsigned i = 0; i < element.components(); ++i) color[channels[i]] = stored[i];
+    return color;
+}
+
+SurfaceShape read_color_shape(const RegisterFile& registers, unsigned index, uint32_t element_bytes) {
+    const auto attributes = registers.get<CbColorAttrib>(index);
+    const auto size = registers.get<CbColorAttrib2>(index);
+    if (attributes.num_samples != attributes.num_fragments) fault("fewer fragments than samples need FMASK");
+    const bool is_3d = attributes.resource_type == ResourceType::texture_3d;
+    return {.address = registers.address<CbColorBase, CbColorBaseExt>(index),
+            .mode = attributes.color_sw_mode,
+            .is_3d = is_3d,
+            .element_bytes = element_bytes,
+            .samples = 1U << attributes.num_fragments,
+            .width = size.mip0_width + 1,
+            .height = size.mip0_height + 1,
+            .depth = attributes.mip0_depth + 1,
+            .levels = size.max_mip + 1,
+            .epitch = registers.get<CbMrtEpitch>(index).epitch};
+}
+
 ColorTarget::ColorTarget(Machine& machine, unsigned index, unsigned mask, uint32_t raster_samples)
     : index_(index),
       raster_samples_(raster_samples),
       info_(machine.registers.get<CbColorInfo>(index)),
-      format_(format_of(info_)),
-      shape_(read_shape(machine.registers, index, format_.bytes())),
+      format_(info_),
+      shape_(read_color_shape(machine.registers, index, format_.element.bytes())),
       surface_(machine, shape_, view_of(machine.registers.get<CbColorView>(index)), Unit::color,
                shape_.samples > 1 ? Unit::color_multisampled : Unit::color),
-      channels_(swapped_channels[format_.components() - 1][static_cast<unsigned>(info_.comp_swap)]),
       is_opaque_(machine.registers.get<CbColorAttrib>(index).force_dst_alpha_1) {
     surface_.expect_samples(raster_samples);
-    for (unsigned i = 0; i < format_.components(); ++i) component_mask_ |= (mask >> channels_[i] & 1) << i;
+    for (unsigned i = 0; i < format_.element.components(); ++i)
+        component_mask_ |= (mask >> format_.channels[i] & 1) << i;
     read_blend(machine.registers);
     if (info_.fast_clear) expand_fast_clear(machine);
 }
@@ -110,7 +121,7 @@ void ColorTarget::read_blend(const RegisterFile& registers) {
     if (rop != Rop3::copy && info_.number_type != ColorNumber::floating) logic_table_ = static_cast<unsigned>(rop) & 15;
     const auto control = registers.get<CbBlendControl>(index_);
     if (!control.enable || info_.blend_bypass) return;
-    if (format_.is_integer()) fault("a target of integers needs blend_bypass");
+    if (format_.element.is_integer()) fault("a target of integers needs blend_bypass");
 
     Blend& blend = blend_.emplace();
     blend.rgb = blend.alpha = equation_of(control.color_comb_fcn, control.color_srcblend, control.color_destblend);
@@ -132,35 +143,29 @@ void ColorTarget::expand_fast_clear(Machine& machine) {
     machine.memory->write(cmask, ~0U);
     const std::array words{registers.get<CbColorClearWord0>(index_).value,
                            registers.get<CbColorClearWord1>(index_).value};
-    if (shape_.samples > 1 || shape_.levels > 1 || format_.bytes() > sizeof words)
+    if (shape_.samples > 1 || shape_.levels > 1 || format_.element.bytes() > sizeof words)
         fault("a fast clear of this surface is not simulated");
     RenderSurface whole(machine, shape_, {0, 0, shape_.depth - 1}, Unit::color, Unit::color);
     for (uint32_t layer = 0; layer < shape_.depth; ++layer)
         for (uint32_t y = 0; y < shape_.height; ++y)
             for (uint32_t x = 0; x < shape_.width; ++x)
-                std::memcpy(whole.element({x, y, layer}, 0, true), words.data(), format_.bytes());
-}
-
-Components ColorTarget::load(const std::byte* element) const {
-    const Components stored = format_.load(element);
-    Components color{0, 0, 0, as_bits(1)};
-    for (unsigned i = 0; i < format_.components(); ++i) color[channels_[i]] = stored[i];
-    return color;
+                std::memcpy(whole.element({x, y, layer}, 0, true), words.data(), format_.element.bytes());
 }
 
 void ColorTarget::store(const Components& color, std::byte* element) const {
-    const Components swapped{color[channels_[0]], color[channels_[1]], color[channels_[2]], color[channels_[3]]};
-    if (!logic_table_) return format_.store(swapped, element, component_mask_);
+    const std::array<uint8_t, 4>& order = format_.channels;
+    const Components swapped{color[order[0]], color[order[1]], color[order[2]], color[order[3]]};
+    if (!logic_table_) return format_.element.store(swapped, element, component_mask_);
 
     std::array<uint32_t, 4> source{}, destination{};
-    format_.store(swapped, source.data());
-    std::memcpy(destination.data(), element, format_.bytes());
-    for (unsigned i = 0, low = 0; i < format_.components(); low += format_.bits(i++)) {
-        const uint32_t bits = component_mask_ >> i & 1 ? low_bits(format_.bits(i)) << low % 32 : 0;
+    format_.element.store(swapped, source.data());
+    std::memcpy(destination.data(), element, format_.element.bytes());
+    for (unsigned i = 0, low = 0; i < format_.element.components(); low += format_.element.bits(i++)) {
+        const uint32_t bits = component_mask_ >> i & 1 ? low_bits(format_.element.bits(i)) << low % 32 : 0;
         uint32_t& word = destination[low / 32];
         word = (logic_op(*logic_table_, source[low / 32], word) & bits) | (word & ~bits);
     }
-    std::memcpy(element, destination.data(), format_.bytes());
+    std::memcpy(element, destination.data(), format_.element.bytes());
 }
 
 void ColorTarget::write(const Pixel& pixel, uint32_t coverage, const Components& source,
@@ -171,7 +176,7 @@ void ColorTarget::write(const Pixel& pixel, uint32_t coverage, const Components&
             store(source, element);
             continue;
         }
-        auto destination = std::bit_cast<Color>(load(element));
+        auto destination = std::bit_cast<Color>(format_.load(element));
         if (is_opaque_) destination[3] = 1;
         const Color blended = (*blend_)(std::bit_cast<Color>(source), std::bit_cast<Color>(second_source), destination);
         store(std::bit_cast<Components>(blended), element);
@@ -179,10 +184,10 @@ void ColorTarget::write(const Pixel& pixel, uint32_t coverage, const Components&
 }
 
 Components ColorTarget::resolve(const Pixel& pixel) {
-    if (format_.is_integer()) fault("the colour block cannot resolve integers");
+    if (format_.element.is_integer()) fault("the colour block cannot resolve integers");
     Color sum{};
     for (uint32_t sample = 0; sample < shape_.samples; ++sample) {
-        const Components color = load(surface_.element(pixel, sample, false));
+        const Components color = format_.load(surface_.element(pixel, sample, false));
         for (unsigned i = 0; i < 4; ++i) sum[i] += as_float(color[i]) / static_cast<float>(shape_.samples);
     }
     return std::bit_cast<Components>(sum);

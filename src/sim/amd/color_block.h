@@ -7,6 +7,18 @@
 
 namespace tepui::sim::amd {
 
+// A target's elements, with their channels in its order.
+struct ColorFormat {
+    explicit ColorFormat(const hw::amd::CbColorInfo& info);
+    // As red, green, blue and alpha.
+    Components load(const std::byte* data) const;
+
+    ElementFormat element;
+    std::array<uint8_t, 4> channels;  // of each component
+};
+
+SurfaceShape read_color_shape(const RegisterFile& registers, unsigned index, uint32_t element_bytes);
+
 class ColorTarget {
 public:
     // Writes the channels of `mask`, red first.
@@ -21,16 +33,14 @@ public:
 private:
     void read_blend(const RegisterFile& registers);
     void expand_fast_clear(Machine& machine);
-    Components load(const std::byte* element) const;
     void store(const Components& color, std::byte* element) const;
 
     unsigned index_;
     uint32_t raster_samples_;
     hw::amd::CbColorInfo info_;
-    ElementFormat format_;
+    ColorFormat format_;
     SurfaceShape shape_;
     RenderSurface surface_;
-    std::array<uint8_t, 4> channels_{};  // of each component
     unsigned component_mask_ = 0;
     bool is_opaque_;
     std::optional<Blend> blend_;

@@ -1,7 +1,7 @@
 // Executes PM4 packets, each to its end before the next. What silicon would overlap, `Caches` checks.
 #pragma once
 
-#include "hw/capture/capture.h"
+#include "hw/capture/submission.h"
 #include "sim/amd/machine.h"
 
 namespace tepui::sim::amd {

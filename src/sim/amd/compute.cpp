@@ -18,6 +18,7 @@ public:
     void run_group(const Extent& group, const Extent& size) {
         if (size != size_) number_threads(size);
         const unsigned waves = thread_ids_.size();
+        WorkgroupTrace trace(group, size, wave_size);
         machine_.launcher.begin(program_, waves, *this);
         for (unsigned i = 0; i < waves; ++i) {
             WaveSetup wave = machine_.launcher.wave(i);
@@ -31,6 +32,7 @@ public:
             for (unsigned axis = 0; axis <= std::min(resources_.tidig_comp_cnt, 2U); ++axis)
                 wave.set_vgpr(axis, lanes) = thread_ids_[i][axis];
             wave.set_exec(lanes);
+            wave.set_traces(trace.of_wave(i));
         }
         machine_.launcher.run();
         machine_.statistics.compute_invocations += threads_;

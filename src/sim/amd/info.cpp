@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "sim/node/gpu.h"
+#include "sim/node/injection.h"
 
 namespace tepui::sim::amd {
 namespace {
@@ -11,7 +12,7 @@ constexpr uint32_t gb_addr_config_register = 0x263e;
 
 drm_amdgpu_info_device describe(const Chip& chip) {
     return {.device_id = chip.pci_device,
-            .external_rev = chip.external_revision,
+            .external_rev = injects(Injection::unknown_chip) ? 0x90 : chip.external_revision,
             .pci_rev = chip.pci_revision,
             .family = chip.family,
             .num_shader_engines = 1,
@@ -62,7 +63,7 @@ int query_info(const Chip& chip, const drm_amdgpu_info& request) {
     const uint64_t used = Buffer::total_size();
 
     switch (request.query) {
-    case AMDGPU_INFO_ACCEL_WORKING: return answer(uint32_t{1});
+    case AMDGPU_INFO_ACCEL_WORKING: return answer(uint32_t{!injects(Injection::firmware)});
     case AMDGPU_INFO_DEV_INFO: return answer(describe(chip));
     case AMDGPU_INFO_HW_IP_COUNT: return answer(uint32_t{ring_count(request.query_hw_ip.type) > 0});
     case AMDGPU_INFO_HW_IP_INFO: {

@@ -22,6 +22,7 @@ sim_amd_dep = declare_dependency(
     'setup.cpp',
     'streamout.cpp',
     'surface.cpp',
+    'target_views.cpp',
     'vertex_stage.cpp',
     sim_amd_shader_sources,
   ]))

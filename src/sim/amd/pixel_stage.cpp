@@ -168,6 +168,10 @@ void PixelStage::flush() {
     inputs_->load(wave, std::exchange(quads_, 0), sgpr);
     program_->load_scratch_offset(wave, sgpr + 1, 0);
     wave.set_exec(covered);
+    std::vector<Trace> traces = trace_pixels(wave_size, [&](unsigned i) {
+        return covered >> i & 1 ? std::optional(std::array{lanes_[i].pixel.x, lanes_[i].pixel.y, 0U}) : std::nullopt;
+    });
+    wave.set_traces(traces);
     exported_ = 0;
     alive_.reset();
     done_ = false;

@@ -1,10 +1,22 @@
 #include "sim/amd/render_surface.h"
 
+#include "sim/node/injection.h"
+
 namespace tepui::sim::amd {
+namespace {
+
+AddressConfig address_config(const Machine& machine, const SurfaceShape& shape, Unit unit) {
+    constexpr uint32_t small_block_height = 64;
+    AddressConfig config = machine.chip.address_config();
+    if (injects(Injection::tiling) && unit == Unit::color && shape.height > small_block_height) --config.pipes_log2;
+    return config;
+}
+
+}  // namespace
 
 RenderSurface::RenderSurface(Machine& machine, const SurfaceShape& shape, const View& view, Unit accessor, Unit writer)
     : machine_(machine),
-      level_(machine.chip.address_config(), shape, view.level),
+      level_(address_config(machine, shape, accessor), shape, view.level),
       view_(view),
       samples_(shape.samples),
       accessor_(accessor),

@@ -29,6 +29,7 @@ public:
 
     bool shared = false;                    // exported or imported
     uint64_t last_use = 0, last_write = 0;  // jobs of the queue
+    uint8_t kind = 0;                       // of its pages, on a GPU whose page tables say how bytes are arranged
     // These mean what the kernel driver makes of them.
     uint64_t flags = 0, domains = 0, alignment = 0;
     std::vector<std::byte> metadata;

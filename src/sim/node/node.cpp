@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "sim/node/injection.h"
 #include "util/arithmetic.h"
 #include "util/log.h"
 #include "util/options.h"
@@ -29,7 +30,9 @@ void raise_descriptor_limit() {
 }  // namespace
 
 Node::Node(std::unique_ptr<Gpu> gpu, std::string_view chip)
-    : gpu_(std::move(gpu)), identity_(gpu_->identity()), queue_(lock_, std::string(chip)) {}
+    : gpu_(std::move(gpu)), identity_(gpu_->identity()), queue_(lock_, identity_.driver, std::string(chip)) {
+    if (injects(Injection::old_kernel)) identity_.minor = 0;
+}
 
 Node* Node::get() {
     static Node* const node = []() -> Node* {
@@ -49,7 +52,7 @@ Node* Node::get() {
         // So that the faults of the last jobs are reported too.
         std::atexit([] {
             const std::lock_guard lock(get()->lock_);
-            get()->queue_.wait(get()->queue_.submitted());
+            if (!injects(Injection::fence)) get()->queue_.wait(get()->queue_.submitted());
         });
         return the_node;
     }();
@@ -64,6 +67,7 @@ bool Node::owns(const struct stat& status) {
 }
 
 int Node::open(int flags) {
+    if (injects(Injection::permission)) return -EACCES;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return -errno;
     if (!(flags & O_CLOEXEC)) fcntl(ends[0], F_SETFD, 0);

@@ -1,8 +1,10 @@
 #include "sim/node/queue.h"
 
+#include <algorithm>
 #include <cfenv>
 #include <thread>
 
+#include "sim/node/injection.h"
 #include "util/blocked_signals.h"
 #include "util/log.h"
 #include "util/options.h"
@@ -27,12 +29,23 @@ std::optional<Fault> run(const Job& job) {
     }
 }
 
+Memory only_commands(const Job& job) {
+    std::vector<Memory::Region> kept;
+    for (const Memory::Region& region : job.memory.regions())
+        if (std::ranges::any_of(job.commands, [&](auto& range) { return job.memory.find(range.address) == &region; }))
+            kept.push_back(region);
+    return Memory(std::move(kept));
+}
+
 }  // namespace
 
 uint64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
-Queue::Queue(std::mutex& kernel_lock, std::string chip)
-    : lock_(kernel_lock), chip_(std::move(chip)), capture_path_(option_text(Option::capture)) {}
+Queue::Queue(std::mutex& kernel_lock, std::string kernel_driver, std::string chip)
+    : lock_(kernel_lock),
+      kernel_driver_(std::move(kernel_driver)),
+      chip_(std::move(chip)),
+      capture_path_(option_text(Option::capture)) {}
 
 uint64_t Queue::submit(Job job) {
     if (!working_) {
@@ -47,6 +60,7 @@ uint64_t Queue::submit(Job job) {
         if (region.listed_for_writing) region.buffer->last_write = number;
         at_once |= region.listed_for_writing && region.buffer->shared;
     }
+    if (injects(Injection::page_fault)) job.memory = only_commands(job);
     pending_.push_back({std::move(job), now() + lateness});
     changed_->notify_all();
     if (at_once) wait(number);
@@ -73,7 +87,7 @@ void Queue::work() {
     std::fesetenv(FE_DFL_ENV);
     std::unique_lock lock(lock_);
     for (;;) {
-        changed_->wait(lock, [&] { return !pending_.empty(); });
+        changed_->wait(lock, [&] { return !pending_.empty() && !injects(Injection::fence); });
         changed_->wait_until(lock, time_point(pending_.front().due), [&] { return awaited_ > completed_; });
         const Job job = std::move(pending_.front().job);
         pending_.pop_front();
@@ -93,12 +107,16 @@ void Queue::work() {
 // Just before the job runs, when its buffers hold what earlier jobs left there.
 void Queue::record(const Job& job) {
     if (capture_path_.empty()) return;
-    std::vector<hw::LiveBuffer> buffers;
+    hw::Submission submission{job.engine, job.commands};
     for (const Memory::Region& region : job.memory.regions())
-        if (region.listed) buffers.push_back({region.address, {region.buffer->data() + region.offset, region.size}});
+        if (region.listed)
+            submission.buffers.push_back(hw::Submission::Buffer::live(
+                region.address, region.size, region.buffer->data() + region.offset, region.buffer->kind));
     const auto append = [&]() -> Result<void> {
-        if (!capture_) capture_ = TRY(hw::CaptureWriter::create(capture_path_, chip_));
-        return capture_->append(job.engine, job.commands, buffers);
+        if (!capture_) capture_ = TRY(hw::CaptureWriter::create(capture_path_, kernel_driver_, chip_));
+        if (capture_) return capture_->append(submission);
+        capture_path_.clear();  // the driver writes the file, as it would on silicon
+        return {};
     };
     if (const Result<void> written = append(); !written) {
         log("the capture stops: {}", written.error().message);

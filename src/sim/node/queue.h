@@ -10,7 +10,7 @@
 #include <functional>
 #include <mutex>
 
-#include "hw/capture/capture.h"
+#include "hw/capture/writer.h"
 #include "sim/node/fault.h"
 #include "sim/node/memory.h"
 
@@ -34,7 +34,7 @@ struct Job {
 // Callers hold the kernel's lock, as every ioctl does.
 class Queue {
 public:
-    Queue(std::mutex& kernel_lock, std::string chip);
+    Queue(std::mutex& kernel_lock, std::string kernel_driver, std::string chip);
 
     // Returns the job's number, which also becomes the last use of its buffers.
     uint64_t submit(Job job);
@@ -56,7 +56,7 @@ private:
     void record(const Job& job);
 
     std::mutex& lock_;
-    std::string chip_;
+    std::string kernel_driver_, chip_;
     std::deque<Pending> pending_;
     uint64_t submitted_ = 0, completed_ = 0, awaited_ = 0;
     bool working_ = false;

@@ -62,16 +62,18 @@ void dispatch(Machine& machine) {
     std::vector<std::byte> shared(launch.shared_bytes);
     for (uint64_t group = 0; group < groups; ++group) {
         const uint64_t row = group / launch.grid_x;
+        const std::array id{static_cast<uint32_t>(group % launch.grid_x), static_cast<uint32_t>(row % launch.grid_y),
+                            static_cast<uint32_t>(row / launch.grid_y)};
+        const std::array size{launch.threads_x, launch.threads_y, launch.threads_z};
+        WorkgroupTrace trace(id, size, warp_lanes);
         std::ranges::fill(shared, std::byte{0xcd});
         for (uint32_t first = 0; first < threads; first += warp_lanes)
-            program.shader().start(
-                warps[first / warp_lanes],
-                {.lanes = low_bits(threads - first),
-                 .shared = shared,
-                 .workgroup = {static_cast<uint32_t>(group % launch.grid_x), static_cast<uint32_t>(row % launch.grid_y),
-                               static_cast<uint32_t>(row / launch.grid_y)},
-                 .workgroup_size = {launch.threads_x, launch.threads_y, launch.threads_z},
-                 .first_thread = first});
+            program.shader().start(warps[first / warp_lanes], {.lanes = low_bits(threads - first),
+                                                               .shared = shared,
+                                                               .workgroup = id,
+                                                               .workgroup_size = size,
+                                                               .first_thread = first,
+                                                               .traces = trace.of_wave(first / warp_lanes)});
         program.shader().run(warps);
     }
 }

@@ -1,9 +1,11 @@
-// The ioctls of Linux 6.1's nouveau, after nouveau_abi16.c, nouveau_usif.c and nouveau_gem.c.
+// The ioctls of Linux 6.1's nouveau, after nouveau_abi16.c, nouveau_usif.c and nouveau_gem.c. Replays need
+// three of Linux 6.6, from nouveau_uvmm.c and nouveau_exec.c.
 #include <algorithm>
 #include <atomic>
 #include <set>
 
 #include "sim/node/gpu.h"
+#include "sim/node/injection.h"
 #include "sim/nvidia/channel.h"
 #include "uapi/nouveau.h"
 #include "util/arithmetic.h"
@@ -34,6 +36,9 @@ public:
         case Command::channel_alloc: return create_channel(argument.as<ChannelAlloc>());
         case Command::channel_free: return free_channel(argument.as<ChannelFree>().channel);
         case Command::object: return call_object(argument);
+        case Command::vm_init: return take_addresses();
+        case Command::vm_bind: return bind(argument.as<VmBind>());
+        case Command::exec: return submit(argument.as<Exec>());
         case Command::gem_new: return create_buffer(argument.as<GemNew>());
         case Command::gem_pushbuf: return submit(argument.as<GemPushbuf>());
         case Command::gem_cpu_prep: return wait_for_buffer(argument.as<GemCpuPrep>());
@@ -52,7 +57,7 @@ private:
         case Param::bus_type: request.value = chip_.compatible ? soc : pcie; return 0;
         case Param::vram_size: request.value = chip_.vram; return 0;
         case Param::gart_size: request.value = gart_size; return 0;
-        case Param::chipset: request.value = chip_.chipset; return 0;
+        case Param::chipset: request.value = chip_.chipset + injects(Injection::unknown_chip); return 0;
         case Param::graph_units: request.value = chip_.multiprocessors << 8 | 1; return 0;
         case Param::time: request.value = now(); return 0;
         case Param::has_bo_usage: request.value = 1; return 0;
@@ -68,8 +73,10 @@ private:
 
     int create_channel(ChannelAlloc& request) {
         if (request.selector == ChannelAlloc::by_engine && request.engine > ChannelAlloc::graphics) return -ENOSYS;
+        if (injects(Injection::firmware)) return -ENODEV;
         request = {};
         while (clients_.contains(request.channel)) ++request.channel;
+        has_begun_ = true;
         request.pushbuf_domains = domain::vram | domain::gart;
         clients_[request.channel] = std::make_shared<Client>(chip_);
         return 0;
@@ -141,7 +148,7 @@ private:
         const std::shared_ptr<Buffer> created = Buffer::create(info.size);
         if (!created) return -ENOMEM;
         created->domains = domains;
-        created->flags = info.tile_flags >> GemInfo::kind_shift & 0xff;
+        created->kind = info.tile_flags >> GemInfo::kind_shift & 0xff;
         created->alignment = request.alignment;
         info.handle = add_buffer(created);
         imported(info.handle);
@@ -151,7 +158,9 @@ private:
     void imported(uint32_t handle) override {
         const std::shared_ptr<Buffer>& added = buffer(handle);
         if (!added->domains) added->domains = domain::gart;
-        if (!addresses_.place(added, first_address, address_end, std::max(added->alignment, page_size)))
+        has_begun_ = true;
+        if (!client_places_ &&
+            !addresses_.place(added, first_address, address_end, std::max(added->alignment, page_size)))
             refuse(ENOSPC, "the address space is full");
     }
 
@@ -159,9 +168,9 @@ private:
         const Buffer& known = *buffer(info.handle);
         info.domain = known.domains & domain::vram ? domain::vram : domain::gart;
         info.size = known.size();
-        info.address = addresses_.find(known)->address;
+        info.address = client_places_ ? 0 : addresses_.find(known)->address;
         info.map_offset = mmap_offset(info.handle);
-        info.tile_flags = known.flags << GemInfo::kind_shift | GemInfo::not_contiguous;
+        info.tile_flags = known.kind << GemInfo::kind_shift | GemInfo::not_contiguous;
         return 0;
     }
 
@@ -188,6 +197,7 @@ private:
 
     int submit(GemPushbuf& request) {
         const std::shared_ptr<Client> owner = client(request.channel, ENOENT);
+        if (client_places_) refuse(ENOSYS, "GEM_PUSHBUF after VM_INIT");
         if (owner->killed) return -ENODEV;
         request.vram_available = chip_.vram;
         request.gart_available = gart_size;
@@ -198,7 +208,6 @@ private:
         if (request.relocation_count > 0) refuse(EINVAL, "GEM_PUSHBUF: relocations are not simulated");
 
         const std::vector<BufferUse> list = read_list(request);
-        Job job{addresses_.view(list)};
         std::vector<PushEntry> entries;
         for (const PushbufEntry& entry : user_array<const PushbufEntry>(request.entries, request.entry_count)) {
             if (entry.buffer_index >= list.size()) refuse(EINVAL, "GEM_PUSHBUF: an entry's buffer is not in the list");
@@ -208,9 +217,56 @@ private:
             const uint64_t address = addresses_.find(*list[entry.buffer_index].buffer)->address + entry.offset;
             entries.push_back(
                 {address, static_cast<uint32_t>(length / 4), !(entry.length & PushbufEntry::no_prefetch)});
-            job.commands.push_back({address, length / 4});
         }
-        job.engine = request.channel;
+        enqueue(request.channel, list, std::move(entries));
+        return 0;
+    }
+
+    int take_addresses() {
+        if (std::exchange(has_begun_, true)) refuse(ENOSYS, "VM_INIT after a buffer or a channel");
+        client_places_ = true;
+        return 0;
+    }
+
+    int bind(const VmBind& request) {
+        if (!client_places_) refuse(ENOSYS, "VM_BIND before VM_INIT");
+        if (request.flags || request.wait_count || request.signal_count)
+            refuse(EINVAL, "VM_BIND: only the kind that runs at once is simulated");
+        for (const VmBindOp& op : user_array<const VmBindOp>(request.ops, request.op_count)) {
+            if (op.op == VmBindOp::unmap) {
+                if (!addresses_.unmap(op.address)) refuse(ENOENT, "VM_BIND: nothing starts at {:#x}", op.address);
+                continue;
+            }
+            const std::shared_ptr<Buffer>& mapped = buffer(op.handle);
+            if (op.op != VmBindOp::map || op.kind > 0xff || (op.address | op.offset | op.size) % page_size != 0 ||
+                !range_fits(op.offset, op.size, mapped->size()) || !range_fits(op.address, op.size, address_end) ||
+                !addresses_.map({op.address, op.size, mapped, op.offset}))
+                refuse(EINVAL, "VM_BIND: {} bytes of buffer {} cannot go to {:#x}", op.size, op.handle, op.address);
+            mapped->kind = op.kind;
+        }
+        return 0;
+    }
+
+    // All that is mapped is resident.
+    int submit(const Exec& request) {
+        if (!client_places_) refuse(ENOSYS, "EXEC before VM_INIT");
+        if (client(request.channel, ENOENT)->killed) return -ENODEV;
+        std::vector<PushEntry> entries;
+        for (const ExecEntry& entry : user_array<const ExecEntry>(request.entries, request.entry_count))
+            entries.push_back({entry.address, entry.length / 4, !(entry.flags & ExecEntry::no_prefetch)});
+        const Memory mappings = addresses_.view({});
+        std::vector<BufferUse> list;
+        for (const Memory::Region& region : mappings.regions()) list.push_back({region.buffer.get()});
+        for (const Sync& signal : user_array<const Sync>(request.signals, request.signal_count))
+            sync_object(signal.handle).signal_after(queue_.submitted() + !entries.empty(), signal.point);
+        if (!entries.empty()) enqueue(request.channel, list, std::move(entries));
+        return 0;
+    }
+
+    void enqueue(uint32_t channel, std::span<const BufferUse> list, std::vector<PushEntry> entries) {
+        const std::shared_ptr<Client> owner = client(channel, ENOENT);
+        Job job{addresses_.view(list), channel};
+        for (const PushEntry& entry : entries) job.commands.push_back({entry.address, entry.dwords});
         job.run = [owner, entries = std::move(entries), objects = owner->objects](const Memory& memory) {
             if (!owner->killed) owner->channel.run(memory, entries, objects);
         };
@@ -218,10 +274,10 @@ private:
             if (caught) owner->killed = true;
         };
         queue_.submit(std::move(job));
-        return 0;
     }
 
     const Chip& chip_;
+    bool has_begun_ = false, client_places_ = false;
     std::optional<uint64_t> device_;
     std::map<uint64_t, std::shared_ptr<Client>> clients_;
 };

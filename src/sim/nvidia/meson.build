@@ -19,6 +19,7 @@ sim_nvidia_dep = declare_dependency(
     'setup.cpp',
     'stream_output.cpp',
     'surface.cpp',
+    'target_views.cpp',
     'targets.cpp',
     'tessellation_stage.cpp',
     'texture_view.cpp',

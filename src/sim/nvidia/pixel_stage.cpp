@@ -168,7 +168,11 @@ void PixelStage::flush(const Interpolants& planes) {
     LaneMask helpers = 0;
     for (size_t i = 0; i < lanes.size(); ++i) helpers |= static_cast<LaneMask>(lanes[i].coverage == 0) << i;
     inputs_->begin_warp(source_, planes, lanes);
-    const Warp& warp = program_->run({.lanes = low_bits(lanes.size()), .helpers = helpers, .attributes = &*inputs_});
+    std::vector<Trace> traces = trace_pixels(lanes.size(), [&](unsigned i) {
+        return lanes[i].coverage ? std::optional(std::array{lanes[i].x, lanes[i].y, 0U}) : std::nullopt;
+    });
+    const Warp& warp =
+        program_->run({.lanes = low_bits(lanes.size()), .helpers = helpers, .attributes = &*inputs_, .traces = traces});
     machine_.counters.pixel_invocations += lanes.size() - std::popcount(helpers);
 
     const LaneMask alive = warp.survivors();

@@ -22,7 +22,7 @@ Surface::Surface(Machine& machine, Unit unit, uint64_t address, const SurfaceLay
     : address_(address), layout_(layout) {
     const std::span<const std::byte> rest = machine.memory->rest(address);
     bytes_ = {write ? machine.memory->writable(address, 0) : const_cast<std::byte*>(rest.data()), rest.size()};
-    kind_ = machine.memory->find(address)->buffer->flags;
+    kind_ = machine.memory->find(address)->buffer->kind;
     if (layout.is_pitch != (kind_ == 0))
         fault("the {} surface at {:#x} is in pages of kind {:#x}", layout.is_pitch ? "pitch" : "block-linear", address,
               kind_);

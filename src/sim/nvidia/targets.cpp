@@ -4,24 +4,12 @@
 #include <bit>
 #include <cmath>
 
+#include "sim/node/injection.h"
+
 namespace tepui::sim::nvidia {
 namespace {
 
 using Bytes = std::array<std::byte, 16>;
-
-TargetSurface::Shape color_shape(const nv::ColorTarget& target) {
-    const uint32_t bytes = TargetFormat::of(target.format).texel.bytes();
-    if (target.is_pitch && (target.address % 32 != 0 || target.width % 32 != 0))
-        fault("a pitch target's address and pitch are multiples of 32");
-    return {target.address,
-            target.array_pitch,
-            {target.is_pitch, target.is_pitch ? target.width : target.width * bytes, target.height,
-             target.is_3d ? target.layers : 1, target.block_height, target.block_depth},
-            bytes,
-            target.first_layer,
-            target.layers,
-            target.is_3d};
-}
 
 TargetSurface::Shape depth_shape(const MethodState& methods, bool writes) {
     const auto target = methods.get<nv::Zt>();
@@ -123,6 +111,21 @@ Bytes bits_of(const TargetFormat& format, unsigned channels) {
 }
 
 }  // namespace
+
+TargetSurface::Shape color_shape(const nv::ColorTarget& target) {
+    const uint32_t bytes = TargetFormat::of(target.format).texel.bytes();
+    if (target.is_pitch && (target.address % 32 != 0 || target.width % 32 != 0))
+        fault("a pitch target's address and pitch are multiples of 32");
+    const uint32_t block_height = target.block_height - (injects(Injection::tiling) && target.block_height > 2);
+    return {target.address,
+            target.array_pitch,
+            {target.is_pitch, target.is_pitch ? target.width : target.width * bytes, target.height,
+             target.is_3d ? target.layers : 1, block_height, target.block_depth},
+            bytes,
+            target.first_layer,
+            target.layers,
+            target.is_3d};
+}
 
 Compare compare_of(nv::Comparison comparison) {
     const uint32_t number = static_cast<uint32_t>(comparison) - static_cast<uint32_t>(nv::Comparison::never);

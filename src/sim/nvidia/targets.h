@@ -42,6 +42,8 @@ private:
     uint32_t layer_ = 0, slice_ = 0;
 };
 
+TargetSurface::Shape color_shape(const nv::ColorTarget& target);
+
 class ColorTarget {
 public:
     ColorTarget(Machine& machine, unsigned index, unsigned channels);

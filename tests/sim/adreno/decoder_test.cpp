@@ -14,8 +14,7 @@ struct Lines : hw::Listing {
         const Words words = join({called, stream});
         const auto bytes = std::as_bytes(std::span(words));
         const hw::Submission submission{.commands = {{base + 4 * called.size(), stream.size()}},
-                                        .buffers = {{base, bytes.size(), {0}}},
-                                        .chunk = [&](uint32_t) { return bytes; }};
+                                        .buffers = {hw::Submission::Buffer::live(base, bytes.size(), bytes.data())}};
         make_decoder()->decode(submission, *this);
     }
 

@@ -57,7 +57,7 @@ protected:
 private:
     // The queue's thread never ends.
     static inline std::mutex& kernel_lock_ = *new std::mutex;
-    static inline Queue& queue_ = *new Queue(kernel_lock_, "a630");
+    static inline Queue& queue_ = *new Queue(kernel_lock_, "msm", "a630");
 
     std::lock_guard<std::mutex> held_{kernel_lock_};
     std::unique_ptr<Gpu> gpu_ = create_gpu("a630");

@@ -12,13 +12,10 @@ protected:
     // All that has been pushed.
     void decode() {
         hw::Submission submission{.commands = {{commands, pushed()}}};
-        std::vector<std::span<const std::byte>> chunks;
         for (const uint64_t address : {commands, code, data, pools}) {
             const Buffer& buffer = *addresses_.find(address)->buffer;
-            submission.buffers.push_back({address, buffer.size(), {static_cast<uint32_t>(chunks.size())}});
-            chunks.emplace_back(buffer.data(), buffer.size());
+            submission.buffers.push_back(hw::Submission::Buffer::live(address, buffer.size(), buffer.data()));
         }
-        submission.chunk = [&](uint32_t number) { return chunks[number]; };
         hw::nvidia::make_decoder()->decode(submission, *this);
     }
 

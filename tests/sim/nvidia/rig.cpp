@@ -25,7 +25,7 @@ Rig::Rig() {
 
 uint64_t Rig::allocate(uint8_t kind) {
     const std::shared_ptr<Buffer> buffer = Buffer::create(buffer_size);
-    buffer->flags = kind;
+    buffer->kind = kind;
     list_.push_back({buffer.get()});
     return *addresses_.place(buffer, uint64_t{1} << 32, uint64_t{1} << 40, buffer_size);
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "gallium/drm/node.h"
+
 namespace tepui::freedreno {
 namespace {
 
@@ -22,7 +24,7 @@ Result<const Chip&> find_chip(uint64_t chip_id) {
         if (chip.id == id) return chip;
         known += fmt::format("{}{}", known.empty() ? "" : ", ", chip.name);
     }
-    return Failure{fmt::format("freedreno does not know the a{}{}{} (chip ID {:#010x}); it drives {}", id >> 16,
+    return Failure{fmt::format("{}: the a{}{}{} (chip ID {:#010x}); freedreno drives {}", drm::unknown_chip, id >> 16,
                                id >> 8 & 0xff, id & 0xff, static_cast<uint32_t>(chip_id), known)};
 }
 

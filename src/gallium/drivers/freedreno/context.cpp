@@ -15,6 +15,10 @@ std::span<const drm::Commands> Context::finish_commands() {
     return encoder_.finish();
 }
 
+void Context::emit_mark(uint64_t address, uint32_t value) {
+    pass_.mark({.event = Event::rb_done_ts, .address = address, .value = value});
+}
+
 void Context::barrier() {
     pass_.render();
     encoder_.barrier();

@@ -26,6 +26,7 @@ private:
                        const pipe::Dispatch& dispatch) override;
     void emit_copy(const drm::MemoryRef& to, uint64_t to_offset, const drm::MemoryRef& from, uint64_t from_offset,
                    uint64_t size) override;
+    void emit_mark(uint64_t address, uint32_t value) override;
     bool is_full() const override { return encoder_.is_full(); }
     std::span<const drm::Commands> finish_commands() override;
     void prepare_copy(const drm::MemoryRef& to, const drm::MemoryRef& from);

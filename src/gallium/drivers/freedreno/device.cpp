@@ -6,7 +6,6 @@
 #include "gallium/drivers/freedreno/context.h"
 #include "gallium/drivers/freedreno/freedreno.h"
 #include "gallium/drivers/freedreno/kernel.h"
-#include "gallium/drm/node.h"
 #include "util/arithmetic.h"
 #include "util/options.h"
 
@@ -46,9 +45,8 @@ constexpr pipe::Limits device_limits = [] {
 }();
 
 Result<std::shared_ptr<Device>> open_device() {
-    auto kernel = std::make_unique<Kernel>(TRY(drm::open_render_node("msm")));
-    const uint64_t chip_id = TRY(kernel->parameter(msm::Param::chip_id));
-    const Chip& chip = TRY(find_chip(chip_id));
+    std::unique_ptr<Kernel> kernel = TRY(open_kernel());
+    const Chip& chip = kernel->chip();
     const uint64_t gmem_size = TRY(kernel->parameter(msm::Param::gmem_size));
     return std::make_shared<Device>(std::move(kernel), chip, gmem_size);
 }

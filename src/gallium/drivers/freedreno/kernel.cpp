@@ -1,6 +1,7 @@
 #include "gallium/drivers/freedreno/kernel.h"
 
 #include <drm.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "gallium/drm/node.h"
+#include "hw/adreno/decoder.h"
 
 namespace tepui::freedreno {
 namespace {
@@ -41,11 +43,19 @@ Result<std::unique_ptr<Bo>> place(std::unique_ptr<Bo> bo, uint32_t handle, uint6
     return bo;
 }
 
-Result<std::unique_ptr<Bo>> make_bo(const Descriptor& node, uint64_t size, uint32_t flags) {
+Result<std::unique_ptr<Bo>> make_bo(const Descriptor& node, uint64_t size, uint32_t flags, uint64_t address = 0) {
     auto bo = std::make_unique<Bo>(node);
     msm::GemNew created{.size = size, .flags = flags};
     TRY(call(node, msm::gem_new, &created, "cannot make a buffer"));
+    msm::GemInfo chosen{.handle = bo->handle = created.handle, .info = msm::Info::set_address, .value = address};
+    if (address) TRY(call(node, msm::gem_info, &chosen, fmt::format("cannot place a buffer at {:#x}", address)));
     return place(std::move(bo), created.handle, size);
+}
+
+Result<uint64_t> ask(const Descriptor& node, msm::Param which) {
+    msm::ParamArgs question{.pipe = msm::pipe_3d, .param = which};
+    TRY(call(node, msm::get_param, &question, "cannot ask msm about its GPU"));
+    return question.value;
 }
 
 msm::Deadline deadline_after(uint64_t timeout_ns) {
@@ -128,10 +138,31 @@ private:
     uint32_t id_ = 0;  // that of the node's own queue, which is never closed
 };
 
+// Choosing addresses needs Linux 5.19, and page tables for each process.
+class Player final : public drm::Player {
+public:
+    explicit Player(std::unique_ptr<Kernel> kernel) : kernel_(std::move(kernel)) {}
+
+    std::string_view chip() const override { return kernel_->chip().name; }
+
+    Result<std::unique_ptr<drm::Bo>> create_bo(uint64_t address, uint64_t size, uint32_t /*kind*/) override {
+        if (address == 0) return Failure{"no buffer can be at address 0"};
+        return kernel_->create_bo(size, drm::Heap::host, address);
+    }
+
+    Result<void> run(uint32_t, std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos) override {
+        const std::shared_ptr<drm::Channel> channel = TRY(kernel_->open_channel());
+        return run_to_end(*channel, commands, bos);
+    }
+
+private:
+    std::unique_ptr<Kernel> kernel_;
+};
+
 }  // namespace
 
 // Whether the GPU snoops the CPU's caches depends on the system around it, and only an allocation tells.
-Kernel::Kernel(Descriptor node) : node_(std::move(node)) {
+Kernel::Kernel(Descriptor node, const Chip& chip) : node_(std::move(node)), chip_(chip) {
     msm::GemNew probe{.size = 4096, .flags = host_caching_};
     if (drm::call(node_, msm::gem_new, &probe) == 0) {
         drm::close_handle(node_, probe.handle);
@@ -140,19 +171,15 @@ Kernel::Kernel(Descriptor node) : node_(std::move(node)) {
     }
 }
 
-Result<uint64_t> Kernel::parameter(msm::Param which) const {
-    msm::ParamArgs question{.pipe = msm::pipe_3d, .param = which};
-    TRY(call(node_, msm::get_param, &question, "cannot ask msm about its GPU"));
-    return question.value;
-}
+Result<uint64_t> Kernel::parameter(msm::Param which) const { return ask(node_, which); }
 
-Result<std::unique_ptr<drm::Bo>> Kernel::create_bo(uint64_t size, drm::Heap heap) {
+Kernel::Identity Kernel::identity() const { return {"msm", chip_.name, hw::adreno::make_decoder}; }
+
+Result<std::unique_ptr<drm::Bo>> Kernel::create_bo(uint64_t size, drm::Heap heap, uint64_t address) {
     const uint32_t caching = heap == drm::Heap::host ? host_caching_ : msm::GemNew::write_combined;
-    std::unique_ptr<Bo> bo = TRY(make_bo(node_, size, caching));
-    const auto offset = static_cast<off_t>(TRY(bo->ask(msm::Info::mmap_offset)));
-    void* const data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, node_.get(), offset);
-    if (data == MAP_FAILED) return drm::failure("cannot map a buffer", errno);
-    bo->data = static_cast<std::byte*>(data);
+    std::unique_ptr<Bo> bo = TRY(make_bo(node_, size, caching, address));
+    const uint64_t offset = TRY(bo->ask(msm::Info::mmap_offset));
+    bo->data = TRY(drm::map_buffer(node_, offset, size));
     return std::unique_ptr<drm::Bo>(std::move(bo));
 }
 
@@ -179,5 +206,14 @@ Result<std::unique_ptr<drm::Bo>> Kernel::import_bo(int dma_buf, uint64_t size) {
 Result<pipe::Modifier> Kernel::resolve_modifier(const drm::Bo& /*bo*/, pipe::Modifier named) {
     return named == pipe::Modifier::implicit ? pipe::Modifier::linear : named;
 }
+
+Result<std::unique_ptr<Kernel>> open_kernel() {
+    Descriptor node = TRY(drm::open_render_node("msm"));
+    const uint64_t chip_id = TRY(ask(node, msm::Param::chip_id));
+    const Chip& chip = TRY(find_chip(chip_id));
+    return std::make_unique<Kernel>(std::move(node), chip);
+}
+
+Result<std::unique_ptr<drm::Player>> open_player() { return std::make_unique<Player>(TRY(open_kernel())); }
 
 }  // namespace tepui::freedreno

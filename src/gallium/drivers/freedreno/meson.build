@@ -1,10 +1,11 @@
-freedreno_deps = [drm_dep, hw_adreno_dep, ir3_dep]
+freedreno_deps = [drm_dep, adreno_decoder_dep, hw_adreno_dep, ir3_dep]
 freedreno_dep = declare_dependency(
   dependencies: freedreno_deps,
   link_with: static_library('freedreno', dependencies: freedreno_deps, sources: [
     'bindings.cpp',
     'bins.cpp',
     'blit.cpp',
+    'bring_up.cpp',
     'chip.cpp',
     'clamp.cpp',
     'code.cpp',

@@ -43,7 +43,13 @@ bool Pass::renders_to(const drm::Memory& memory) const {
     return std::ranges::any_of(targets_.planes(), [&](const Plane& plane) { return plane.memory.get() == &memory; });
 }
 
+void Pass::mark(const CpEventWrite& packet) {
+    (has_draws() ? encoder_.draws.writer() : encoder_.main()).emit(packet);
+    if (has_draws() && !rewind_) --(rewind_ = packet)->value;
+}
+
 void Pass::restart() {
+    rewind_.reset();
     encoder_.draws.clear();
     cleared_ = undefined_ = 0;
     drawn_ = Aspects::colors;

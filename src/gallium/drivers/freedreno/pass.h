@@ -32,6 +32,9 @@ public:
     // Whether draws need state for the binning pass.
     bool may_bin() const { return may_bin_; }
 
+    // After the last draw, or in the main stream if there is none.
+    void mark(const CpEventWrite& packet);
+
     // Depth and stencil stay in memory unless a draw tests them.
     void note_tests(uint32_t aspects) { drawn_ |= aspects; }
     void note_draw(uint32_t primitives, uint32_t instances) {
@@ -60,6 +63,7 @@ private:
     uint32_t cleared_ = 0, undefined_ = 0, drawn_ = 0;  // aspects
     bool may_tile_ = false, may_bin_ = false;
     VisibilitySize visibility_;
+    std::optional<CpEventWrite> rewind_;  // the mark before its own, with which each bin starts again
 };
 
 }  // namespace tepui::freedreno

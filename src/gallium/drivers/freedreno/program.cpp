@@ -1,5 +1,6 @@
 #include "gallium/drivers/freedreno/program.h"
 
+#include "compiler/ir3/edit.h"
 #include "gallium/auxiliary/edge_flags.h"
 #include "gallium/auxiliary/vertex_format.h"
 #include "util/arithmetic.h"
@@ -63,20 +64,22 @@ const Code& Program::vertex_code(const Device& device, const PipelineKey& key, c
     return find_code(device, own_key, [&](const ir3::Options& options) -> Code {
         const ir::Shader vertex = emulate(*source_.shaders[Stage::vertex], key.vertex_clamps, key.doubles);
         const auto feedback = std::span(source_.feedback).first(own_key.captures ? source_.feedback.size() : 0);
-        if (!has(Stage::geometry)) return {ir3::compile_vertex(vertex, own_key.compiler, feedback, options)};
+        const std::string_view stage = fragment ? "vertex" : "binning";
+        if (!has(Stage::geometry))
+            return {edited(stage, ir3::compile_vertex(vertex, own_key.compiler, feedback, options))};
         ir3::GeometryBinaries both =
             ir3::compile_geometry(vertex, emulate(*source_.shaders[Stage::geometry], key.geometry_clamps),
                                   own_key.compiler, feedback, options);
-        return {std::move(both.vertex), std::move(both.geometry), both.vertex_words};
+        return {edited(stage, std::move(both.vertex)), edited("geometry", std::move(both.geometry)), both.vertex_words};
     });
 }
 
 const Code& Program::last_code(const Device& device, const PipelineKey& key) const {
     return find_code(device, LastCodeKey{key.fragment_clamps, key.fragment}, [&](const ir3::Options& options) -> Code {
-        if (has(Stage::compute))
-            return {ir3::compile_compute(emulate(*source_.shaders[Stage::compute], key.fragment_clamps), options)};
-        return {ir3::compile_fragment(emulate(*source_.shaders[Stage::fragment], key.fragment_clamps), key.fragment,
-                                      options)};
+        const Stage stage = has(Stage::compute) ? Stage::compute : Stage::fragment;
+        const ir::Shader shader = emulate(*source_.shaders[stage], key.fragment_clamps);
+        return {edited(name_of(stage), stage == Stage::compute ? ir3::compile_compute(shader, options)
+                                                               : ir3::compile_fragment(shader, key.fragment, options))};
     });
 }
 

@@ -9,7 +9,7 @@ namespace {
 using pipe::Aspects;
 using Runs = std::span<const drm::Commands>;
 
-constexpr size_t dwords_per_bin = 64;  // besides the calls of the draws
+constexpr size_t dwords_per_bin = 72;  // besides the calls of the draws
 
 // Each pipe has a stream of each kind, and a word for the length of its draw stream.
 struct Visibility {
@@ -141,6 +141,7 @@ void Pass::render_in_bins(const Actions& actions) {
             }
             out.emit(CpSetVisibilityOverride{.all_visible = !streams});
             out.emit(CpSetMode{});
+            if (rewind_) out.emit(*rewind_);
             out.call(loads);
             call_all(out, runs);
             if (streams) out.emit(CpSetMarker{.mode = Marker::bin_end_of_draws, .uses_gmem = true});

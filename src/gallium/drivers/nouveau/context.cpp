@@ -45,6 +45,11 @@ void Context::start_commands() {
     is_open_ = needs_barrier_ = true;
 }
 
+void Context::emit_mark(uint64_t address, uint32_t value) {
+    open_stream();
+    stream_.emit(release_of(address, value));
+}
+
 bool Context::is_full() const {
     return is_open_ && (stream_.is_full() || binder_.is_full() || batch().pieces() > most_pieces);
 }

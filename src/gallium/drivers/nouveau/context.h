@@ -37,6 +37,7 @@ private:
     void finish_period(pipe::QueryType type, uint64_t address) override;
     uint64_t read_period(pipe::QueryType type, const std::byte* period) const override;
 
+    void emit_mark(uint64_t address, uint32_t value) override;
     bool is_full() const override;
     std::span<const drm::Commands> finish_commands() override;
 

@@ -12,9 +12,9 @@
 #include <mutex>
 #include <thread>
 
+#include "gallium/drivers/nouveau/ioctls.h"
 #include "gallium/drivers/nouveau/preamble.h"
-#include "gallium/drm/node.h"
-#include "uapi/nouveau.h"
+#include "hw/nvidia/decoder.h"
 
 namespace tepui::nouveau {
 namespace {
@@ -24,18 +24,6 @@ using namespace nouveau_abi;
 constexpr Kind kinds[] = {Kind::color, Kind::z16, Kind::z24_s8, Kind::z32, Kind::z32_s8};
 constexpr auto first_tiled_heap = static_cast<unsigned>(drm::Heap::count);
 constexpr uint64_t page_size = 4096;
-
-// Zero or an errno.
-template <class Request>
-int call(const Descriptor& node, Command command, Request& request) {
-    return drm::call(node, DRM_IOWR(DRM_COMMAND_BASE + static_cast<unsigned>(command), Request), &request);
-}
-
-template <class Request>
-Result<void> call(const Descriptor& node, Command command, Request& request, std::string_view what) {
-    if (const int error = call(node, command, request)) return drm::failure(what, error);
-    return {};
-}
 
 Result<uint64_t> ask(const Descriptor& node, Param param) {
     GetParam request{param};
@@ -53,7 +41,7 @@ struct Bo final : drm::Bo {
     const Descriptor& node;
     drm::Heap heap;
     uint32_t domain = 0;
-    uint32_t kind = 0, block_height = 0;  // if it is shared
+    uint32_t block_height = 0;  // if it is shared
 };
 
 // GemInfo::tile_mode has it here.
@@ -90,39 +78,26 @@ Result<void> add_fence(const Descriptor& node, const drm::Bo& bo, int sync_file)
 // The kernel's fences have no numbers: one waits for a buffer. So each submission claims to write one of a ring.
 class Channel final : public drm::Channel {
 public:
-    explicit Channel(Kernel& kernel) : kernel_(kernel), node_(kernel.node()) {}
-    ~Channel() override {
-        if (id_.channel >= 0) call(node_, Command::channel_free, id_);
-    }
+    explicit Channel(Kernel& kernel) : kernel_(kernel), node_(kernel.node()), handle_(node_) {}
 
     Result<void> open() {
-        ChannelAlloc request{.selector = ChannelAlloc::by_engine, .engine = ChannelAlloc::graphics};
-        TRY(call(node_, Command::channel_alloc, request, "cannot make a channel"));
-        id_.channel = request.channel;
-        for (const nv::Subchannel subchannel : used_subchannels) {
-            const uint32_t name = kernel_.gpu().chip.classes[static_cast<size_t>(subchannel)];
-            const uint64_t object = reinterpret_cast<uintptr_t>(this) + static_cast<size_t>(subchannel);
-            CreateObject created{.call = {.type = ObjectCall::create,
-                                          .route = ObjectCall::to_channel,
-                                          .token = static_cast<uint64_t>(id_.channel)},
-                                 .token = object,
-                                 .object = object,
-                                 .handle = name,
-                                 .object_class = static_cast<int32_t>(name)};
-            TRY(call(node_, Command::object, created, fmt::format("cannot make an object of class {:#x}", name)));
-        }
+        TRY(handle_.open(kernel_.gpu().chip, used_subchannels));
         const std::vector<uint32_t> words = make_preamble(kernel_.gpu());
         preamble_ = TRY(kernel_.create_bo(page_size * (words.size() * 4 / page_size + 1), drm::Heap::commands));
         std::memcpy(preamble_->data, words.data(), words.size() * 4);
-        const drm::Commands commands{preamble_.get(), preamble_->address, static_cast<uint32_t>(words.size())};
-        const drm::BoUse use{preamble_.get(), false};
-        return push({&commands, 1}, {&use, 1}, nullptr);
+        preamble_dwords_ = words.size();
+        return {};
     }
+
+    std::optional<drm::Commands> preamble() const override {
+        return {{preamble_.get(), preamble_->address, preamble_dwords_}};
+    }
+    uint32_t engine() const override { return handle_.id(); }
 
     Result<uint64_t> submit(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos) override {
         const std::lock_guard lock(mutex_);
         const drm::Bo& fence = TRY(fence_buffer(submitted_));
-        TRY(push(commands, bos, &fence));
+        TRY(push(commands, bos, fence));
         return submitted_++;
     }
 
@@ -143,7 +118,7 @@ public:
 
     // The kernel kills a channel that faults or hangs, and then refuses even an empty submission.
     bool was_reset() override {
-        GemPushbuf request{.channel = static_cast<uint32_t>(id_.channel)};
+        GemPushbuf request{.channel = handle_.id()};
         return call(node_, Command::gem_pushbuf, request) == ENODEV;
     }
 
@@ -166,7 +141,7 @@ private:
         return *fence;
     }
 
-    Result<void> push(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos, const drm::Bo* fence) {
+    Result<void> push(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos, const drm::Bo& fence) {
         std::vector<PushbufBuffer> buffers;
         buffers.reserve(bos.size() + 1);
         const auto list = [&](const drm::Bo& bo, bool written) {
@@ -174,7 +149,7 @@ private:
             buffers.push_back({0, bo.handle, domain, written ? domain : 0, domain, true, domain, bo.address});
         };
         for (const auto& [bo, written] : bos) list(*bo, written);
-        if (fence) list(*fence, true);
+        list(fence, true);
 
         std::vector<PushbufEntry> entries;
         entries.reserve(commands.size());
@@ -185,31 +160,54 @@ private:
             entries.push_back(
                 {index, 0, address - bo->address, uint64_t{4} * dwords | (early ? 0 : PushbufEntry::no_prefetch)});
         }
-        GemPushbuf request{.channel = static_cast<uint32_t>(id_.channel),
+        GemPushbuf request{.channel = handle_.id(),
                            .buffer_count = static_cast<uint32_t>(buffers.size()),
                            .buffers = reinterpret_cast<uintptr_t>(buffers.data()),
                            .entry_count = static_cast<uint32_t>(entries.size()),
                            .entries = reinterpret_cast<uintptr_t>(entries.data())};
-        const int error = call(node_, Command::gem_pushbuf, request);
-        if (error == ENODEV) return Failure{"the GPU was reset"};
-        if (error) return drm::failure("the kernel refused a submission", error);
-        return {};
+        return submitted(call(node_, Command::gem_pushbuf, request));
     }
 
     Kernel& kernel_;
     const Descriptor& node_;
-    ChannelFree id_{-1};
+    uint32_t preamble_dwords_ = 0;
     std::unique_ptr<drm::Bo> preamble_;
     std::mutex mutex_;
     uint64_t submitted_ = 0;
     std::array<std::unique_ptr<drm::Bo>, 33> fences_;  // more than a timeline leaves pending
+    ChannelHandle handle_;                             // which goes before the buffers that it uses
 };
 
 }  // namespace
 
+ChannelHandle::~ChannelHandle() {
+    if (id_.channel >= 0) call(node_, Command::channel_free, id_);
+}
+
+Result<void> ChannelHandle::open(const Chip& chip, std::span<const nv::Subchannel> subchannels) {
+    ChannelAlloc request{.selector = ChannelAlloc::by_engine, .engine = ChannelAlloc::graphics};
+    TRY(call(node_, Command::channel_alloc, request, "cannot make a channel"));
+    id_.channel = request.channel;
+    for (const nv::Subchannel subchannel : subchannels) {
+        const uint32_t name = chip.classes[static_cast<size_t>(subchannel)];
+        const uint64_t object = reinterpret_cast<uintptr_t>(this) + static_cast<size_t>(subchannel);
+        CreateObject created{.call = {.type = ObjectCall::create,
+                                      .route = ObjectCall::to_channel,
+                                      .token = static_cast<uint64_t>(id_.channel)},
+                             .token = object,
+                             .object = object,
+                             .handle = name,
+                             .object_class = static_cast<int32_t>(name)};
+        TRY(call(node_, Command::object, created, fmt::format("cannot make an object of class {:#x}", name)));
+    }
+    return {};
+}
+
 drm::Heap heap_of(Kind kind) {
     return static_cast<drm::Heap>(first_tiled_heap + (std::ranges::find(kinds, kind) - std::begin(kinds)));
 }
+
+Kernel::Identity Kernel::identity() const { return {"nouveau", gpu_.chip.name, hw::nvidia::make_decoder}; }
 
 uint64_t Kernel::nanoseconds() const {
     const Result<uint64_t> time = ask(node_, Param::time);
@@ -230,10 +228,8 @@ Result<std::unique_ptr<drm::Bo>> Kernel::create_bo(uint64_t size, drm::Heap heap
     bo->handle = request.info.handle;
     bo->address = request.info.address;
     bo->size = size;
-    void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, node_.get(),
-                      static_cast<off_t>(request.info.map_offset));
-    if (data == MAP_FAILED) return drm::failure("cannot map a buffer", errno);
-    bo->data = static_cast<std::byte*>(data);
+    bo->kind = kind;
+    bo->data = TRY(drm::map_buffer(node_, request.info.map_offset, size));
     return std::unique_ptr<drm::Bo>(std::move(bo));
 }
 
@@ -290,7 +286,7 @@ Result<std::unique_ptr<Kernel>> open_kernel() {
     const uint64_t chipset = TRY(ask(node, Param::chipset));
     const Chip* chip = std::ranges::find(chips, chipset, &Chip::chipset);
     if (chip == std::end(chips))
-        return Failure{fmt::format("the GPU is NV{:X}, and this driver knows GM107 and GM20B", chipset)};
+        return Failure{fmt::format("{}: NV{:X}; nouveau drives GM107 and GM20B", drm::unknown_chip, chipset)};
     // On Maxwell, each TPC is one multiprocessor.
     const uint64_t units = TRY(ask(node, Param::graph_units)), vram = TRY(ask(node, Param::vram_size));
     return std::make_unique<Kernel>(std::move(node), Gpu{*chip, static_cast<uint32_t>(units >> 8 & 0xffff), vram > 0});

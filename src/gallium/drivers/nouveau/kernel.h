@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gallium/drivers/nouveau/chip.h"
-#include "gallium/drm/kernel.h"
+#include "gallium/drm/bring_up.h"
 #include "util/descriptor.h"
 
 namespace tepui::nouveau {
@@ -20,6 +20,7 @@ public:
     const Descriptor& node() const { return node_; }
     const Gpu& gpu() const { return gpu_; }
     uint64_t nanoseconds() const;
+    Identity identity() const override;
     // Of colour, in blocks that are 2 ^ `block_height` GOBs high.
     pipe::Modifier block_linear(uint32_t block_height) const;
 
@@ -37,5 +38,6 @@ private:
 };
 
 Result<std::unique_ptr<Kernel>> open_kernel();
+Result<std::unique_ptr<drm::Player>> open_player();
 
 }  // namespace tepui::nouveau

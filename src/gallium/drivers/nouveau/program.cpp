@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "compiler/ir/rewrite.h"
+#include "compiler/nv50/edit.h"
 #include "gallium/auxiliary/vertex_format.h"
 #include "gallium/drivers/nouveau/formats.h"
 #include "util/arithmetic.h"
@@ -109,12 +110,15 @@ const Variant& Program::variant(Device& device, const DrawKey& key) const { retu
 const Variant& Program::variant(Device& device, const nv50::ComputeKey& key) const { return find(device, key); }
 
 Variant Program::compile(const nv50::ComputeKey& key, const nv50::Options& options) const {
-    return {{Shader{nv50::compile_compute(*source_.shaders[Stage::compute], key, options), Stage::compute}}};
+    return {{Shader{edited("compute", nv50::compile_compute(*source_.shaders[Stage::compute], key, options)),
+                    Stage::compute}}};
 }
 
 Variant Program::compile(const DrawKey& key, const nv50::Options& options) const {
     Variant variant;
-    const auto add = [&](Stage stage, nv50::Binary binary) { variant.shaders.push_back({std::move(binary), stage}); };
+    const auto add = [&](Stage stage, nv50::Binary binary) {
+        variant.shaders.push_back({edited(name_of(stage), std::move(binary)), stage});
+    };
     const ir::Shader& fragment = *source_.shaders[Stage::fragment];
     add(Stage::fragment, writes_stencil()
                              ? nv50::compile_fragment(for_stencil_pass(fragment, key.fragment.stencil_pass),

@@ -10,6 +10,16 @@
 
 namespace tepui::nouveau {
 
+// Stores a word once all earlier work has finished.
+constexpr nv::ReportSemaphore release_of(uint64_t address, uint32_t value) {
+    return {.address = address,
+            .payload = value,
+            .operation = nv::ReportOperation::release,
+            .after_writes = true,
+            .location = nv::PipelineLocation::all,
+            .one_word = true};
+}
+
 // Whatever throws has added nothing.
 class Stream {
 public:

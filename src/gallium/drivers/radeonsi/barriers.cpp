@@ -50,6 +50,10 @@ void Barriers::store_timestamp(uint64_t address) {
     release({.event = Event::bottom_of_pipe_ts, .data_sel = ReleaseData::timestamp, .address = address});
 }
 
+void Barriers::store_word(uint64_t address, uint32_t value) {
+    release({.event = Event::bottom_of_pipe_ts, .data_sel = ReleaseData::value_32, .address = address, .data = value});
+}
+
 // GFX9 can hang unless a dump of the occlusion counters comes right before each such event (Mesa's si_fence.c).
 void Barriers::release(ReleaseMem packet) {
     stream_.sample(Event::zpass_done, memory_->address + counters_offset);

@@ -37,6 +37,7 @@ public:
 
     // Stores the GPU's clock once all earlier work has finished.
     void store_timestamp(uint64_t address);
+    void store_word(uint64_t address, uint32_t value);
 
 private:
     void emit_required();

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "gallium/drm/node.h"
+
 namespace tepui::radeonsi {
 namespace {
 
@@ -38,9 +40,8 @@ Result<const Chip&> find_chip(uint32_t family, uint32_t revision, uint32_t pci_d
     const char* name = "unknown";
     for (const auto& [number, text] : family_names)
         if (number == family) name = text;
-    return Failure{
-        fmt::format("the {} GPU 1002:{:04x} (family {}, revision {:#x}) is not supported; radeonsi drives:{}", name,
-                    pci_device, family, revision, known)};
+    return Failure{fmt::format("{}: the {} GPU 1002:{:04x} (family {}, revision {:#x}); radeonsi drives:{}",
+                               drm::unknown_chip, name, pci_device, family, revision, known)};
 }
 
 }  // namespace tepui::radeonsi

@@ -27,6 +27,11 @@ void Context::start_commands() {
     instances_.reset();
 }
 
+void Context::emit_mark(uint64_t address, uint32_t value) {
+    open_stream();
+    barriers_.store_word(address, value);
+}
+
 // The kernel writes L2 back after each submission, but starts the next without waiting.
 std::span<const drm::Commands> Context::finish_commands() {
     if (!stream_.is_open()) return {};

@@ -36,6 +36,7 @@ private:
     uint64_t read_period(pipe::QueryType type, const std::byte* period) const override;
     void sample_counter(pipe::QueryType type, uint64_t address);
 
+    void emit_mark(uint64_t address, uint32_t value) override;
     bool is_full() const override { return stream_.is_full() || (stream_.is_open() && binder_.borders().is_full()); }
     std::span<const drm::Commands> finish_commands() override;
     // Before any packet.

@@ -9,11 +9,10 @@
 
 #include "gallium/drivers/radeonsi/modifiers.h"
 #include "gallium/drm/node.h"
+#include "hw/amd/decoder.h"
 
 namespace tepui::radeonsi {
 namespace {
-
-constexpr uint32_t least_drm_minor = 27;  // a submission carries its own list of buffers
 
 // clang-format off
 #define AMDGPU_FUNCTIONS(F) \
@@ -71,9 +70,13 @@ drm_amdgpu_cs_chunk chunk_of(uint32_t id, const T& data) {
     return {id, sizeof data / 4, reinterpret_cast<uintptr_t>(&data)};
 }
 
+// The kernel wants the upper bits of an address to repeat bit 47.
+uint64_t canonical(uint64_t address) { return static_cast<int64_t>(address << 16) >> 16; }
+
 class Channel final : public drm::Channel {
 public:
-    explicit Channel(const Connection& connection) : amdgpu_(connection.amdgpu), device_(connection.device) {}
+    Channel(const Connection& connection, uint32_t engine, uint32_t flags)
+        : amdgpu_(connection.amdgpu), device_(connection.device), engine_(engine), flags_(flags) {}
     ~Channel() override {
         forget_awaited();
         if (context_) amdgpu_.cs_ctx_free(context_);
@@ -81,7 +84,6 @@ public:
 
     Result<void> open() { return check(amdgpu_.cs_ctx_create(device_, &context_), "cannot create a GPU context"); }
 
-    // The driver's stream is one indirect buffer.
     Result<uint64_t> submit(std::span<const drm::Commands> commands, std::span<const drm::BoUse> bos) override {
         std::vector<drm_amdgpu_bo_list_entry> entries;
         entries.reserve(bos.size());
@@ -91,21 +93,23 @@ public:
                                          .bo_number = static_cast<uint32_t>(entries.size()),
                                          .bo_info_size = sizeof entries[0],
                                          .bo_info_ptr = reinterpret_cast<uintptr_t>(entries.data())};
-        const drm_amdgpu_cs_chunk_ib buffer{
-            .va_start = commands[0].address, .ib_bytes = 4 * commands[0].dwords, .ip_type = AMDGPU_HW_IP_GFX};
-        const auto waits = static_cast<uint32_t>(awaited_.size());
-        drm_amdgpu_cs_chunk chunks[] = {
-            chunk_of(AMDGPU_CHUNK_ID_BO_HANDLES, list),
-            chunk_of(AMDGPU_CHUNK_ID_IB, buffer),
-            {AMDGPU_CHUNK_ID_SYNCOBJ_IN, waits, reinterpret_cast<uintptr_t>(awaited_.data())}};
-        TRY(check(amdgpu_.cs_submit_raw2(device_, context_, 0, waits ? 3 : 2, chunks, &last_fence_),
-                  "the kernel refused a submission"));
+        std::vector<drm_amdgpu_cs_chunk_ib> buffers;
+        for (const drm::Commands& run : commands)
+            buffers.push_back(
+                {.flags = flags_, .va_start = canonical(run.address), .ib_bytes = 4 * run.dwords, .ip_type = engine_});
+        std::vector chunks{chunk_of(AMDGPU_CHUNK_ID_BO_HANDLES, list)};
+        for (const drm_amdgpu_cs_chunk_ib& buffer : buffers) chunks.push_back(chunk_of(AMDGPU_CHUNK_ID_IB, buffer));
+        if (const auto waits = static_cast<uint32_t>(awaited_.size()))
+            chunks.push_back({AMDGPU_CHUNK_ID_SYNCOBJ_IN, waits, reinterpret_cast<uintptr_t>(awaited_.data())});
+        TRY(check(
+            amdgpu_.cs_submit_raw2(device_, context_, 0, static_cast<int>(chunks.size()), chunks.data(), &last_fence_),
+            "the kernel refused a submission"));
         forget_awaited();
         return last_fence_;
     }
 
     Result<bool> wait(uint64_t fence, uint64_t timeout_ns) override {
-        amdgpu_cs_fence which{.context = context_, .ip_type = AMDGPU_HW_IP_GFX, .fence = fence};
+        amdgpu_cs_fence which{.context = context_, .ip_type = engine_, .fence = fence};
         uint32_t reached = 0;
         TRY(check(amdgpu_.cs_query_fence_status(&which, timeout_ns, 0, &reached), "waiting for the GPU failed"));
         return reached != 0;
@@ -118,7 +122,7 @@ public:
 
     // Fences count from 1, and 0 has always passed.
     Result<Descriptor> export_fence() override {
-        amdgpu_cs_fence last{.context = context_, .ip_type = AMDGPU_HW_IP_GFX, .fence = last_fence_};
+        amdgpu_cs_fence last{.context = context_, .ip_type = engine_, .fence = last_fence_};
         uint32_t file = 0;
         TRY(check(amdgpu_.cs_fence_to_handle(device_, &last, AMDGPU_FENCE_TO_HANDLE_GET_SYNC_FILE_FD, &file),
                   "cannot export a fence"));
@@ -146,6 +150,7 @@ private:
 
     const Library& amdgpu_;
     amdgpu_device_handle device_;
+    uint32_t engine_, flags_;  // of its indirect buffers
     amdgpu_context_handle context_ = nullptr;
     uint64_t last_fence_ = 0;
     std::vector<drm_amdgpu_cs_chunk_sem> awaited_;  // by the next submission
@@ -178,6 +183,7 @@ public:
     }
 
     const Gpu& gpu() const override { return gpu_; }
+    Identity identity() const override { return {"amdgpu", gpu_.chip.name, hw::amd::make_decoder}; }
 
     uint64_t ticks() override {
         uint64_t now = 0;
@@ -187,22 +193,31 @@ public:
 
     // An APU's carve-out is small and no faster, so all lives in system memory, which the kernel zeroes.
     Result<std::unique_ptr<drm::Bo>> create_bo(uint64_t size, drm::Heap heap) override {
+        return create_mapped(size, heap == drm::Heap::host,
+                             heap == drm::Heap::commands ? AMDGPU_VM_PAGE_EXECUTABLE : AMDGPU_VM_PAGE_WRITEABLE);
+    }
+
+    // At any address, unless one is given.
+    Result<std::unique_ptr<drm::Bo>> create_mapped(uint64_t size, bool cached, uint64_t access, uint64_t address = 0) {
         auto bo = std::make_unique<Bo>(amdgpu);
         bo->size = size;
+        bo->address = address;
         amdgpu_bo_alloc_request request{.alloc_size = size,
                                         .phys_alignment = Bo::alignment,
                                         .preferred_heap = AMDGPU_GEM_DOMAIN_GTT,
-                                        .flags = heap == drm::Heap::host ? 0U : AMDGPU_GEM_CREATE_CPU_GTT_USWC};
+                                        .flags = cached ? 0U : AMDGPU_GEM_CREATE_CPU_GTT_USWC};
         TRY(check(amdgpu.bo_alloc(device, &request, &bo->buffer), "cannot create a buffer"));
-        TRY(place(*bo, heap == drm::Heap::commands ? AMDGPU_VM_PAGE_EXECUTABLE : AMDGPU_VM_PAGE_WRITEABLE));
+        TRY(place(*bo, access));
         void* data = nullptr;
         TRY(check(amdgpu.bo_cpu_map(bo->buffer, &data), "cannot map a buffer for the CPU"));
         bo->data = static_cast<std::byte*>(data);
         return bo;
     }
 
-    Result<std::shared_ptr<drm::Channel>> open_channel() override {
-        auto channel = std::make_shared<Channel>(static_cast<const Connection&>(*this));
+    Result<std::shared_ptr<drm::Channel>> open_channel() override { return open_channel(AMDGPU_HW_IP_GFX, 0); }
+
+    Result<std::shared_ptr<drm::Channel>> open_channel(uint32_t engine, uint32_t flags) {
+        auto channel = std::make_shared<Channel>(static_cast<const Connection&>(*this), engine, flags);
         TRY(channel->open());
         return channel;
     }
@@ -254,24 +269,51 @@ private:
     Result<void> place(Bo& bo, uint64_t access) {
         TRY(check(amdgpu.bo_export(bo.buffer, amdgpu_bo_handle_type_kms, &bo.handle), "cannot name a buffer"));
         // In the upper half, a vertex buffer's negative offset cannot wrap around.
-        TRY(check(amdgpu.va_range_alloc(device, amdgpu_gpu_va_range_general, bo.size, Bo::alignment, 0, &bo.address,
-                                        &bo.range, AMDGPU_VA_RANGE_HIGH),
-                  "cannot find addresses for a buffer"));
-        return check(amdgpu.bo_va_op_raw(device, bo.buffer, 0, bo.size, bo.address, AMDGPU_VM_PAGE_READABLE | access,
-                                         AMDGPU_VA_OP_MAP),
+        if (bo.address == 0)
+            TRY(check(amdgpu.va_range_alloc(device, amdgpu_gpu_va_range_general, bo.size, Bo::alignment, 0, &bo.address,
+                                            &bo.range, AMDGPU_VA_RANGE_HIGH),
+                      "cannot find addresses for a buffer"));
+        return check(amdgpu.bo_va_op_raw(device, bo.buffer, 0, bo.size, canonical(bo.address),
+                                         AMDGPU_VM_PAGE_READABLE | access, AMDGPU_VA_OP_MAP),
                      "cannot map a buffer for the GPU");
     }
 
     Gpu gpu_{};
 };
 
-}  // namespace
-
-Result<std::unique_ptr<Kernel>> open_kernel() {
+Result<std::unique_ptr<Amdgpu>> open_amdgpu() {
     const Descriptor node = TRY(drm::open_render_node("amdgpu"));  // the library keeps a copy of it
     auto kernel = std::make_unique<Amdgpu>(TRY(load_library()));
     TRY(kernel->open(node));
     return kernel;
 }
+
+class Player final : public drm::Player {
+public:
+    explicit Player(std::unique_ptr<Amdgpu> kernel) : kernel_(std::move(kernel)) {}
+
+    std::string_view chip() const override { return kernel_->gpu().chip.name; }
+
+    Result<std::unique_ptr<drm::Bo>> create_bo(uint64_t address, uint64_t size, uint32_t /*kind*/) override {
+        if (address == 0) return Failure{"no buffer can be at address 0"};
+        return kernel_->create_mapped(size, true, AMDGPU_VM_PAGE_EXECUTABLE | AMDGPU_VM_PAGE_WRITEABLE, address);
+    }
+
+    // The CPU has written all memory anew, so the kernel is to invalidate the caches.
+    Result<void> run(uint32_t engine, std::span<const drm::Commands> commands,
+                     std::span<const drm::BoUse> bos) override {
+        const std::shared_ptr<drm::Channel> channel = TRY(kernel_->open_channel(engine, AMDGPU_IB_FLAG_EMIT_MEM_SYNC));
+        return run_to_end(*channel, commands, bos);
+    }
+
+private:
+    std::unique_ptr<Amdgpu> kernel_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Kernel>> open_kernel() { return TRY(open_amdgpu()); }
+
+Result<std::unique_ptr<drm::Player>> open_player() { return std::make_unique<Player>(TRY(open_amdgpu())); }
 
 }  // namespace tepui::radeonsi

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "gallium/drivers/radeonsi/chip.h"
-#include "gallium/drm/kernel.h"
+#include "gallium/drm/bring_up.h"
 
 namespace tepui::radeonsi {
+
+constexpr uint32_t least_drm_minor = 27;  // a submission carries its own list of buffers
 
 class Kernel : public drm::Kernel {
 public:
@@ -15,5 +17,6 @@ public:
 
 // Of the first render node that amdgpu drives.
 Result<std::unique_ptr<Kernel>> open_kernel();
+Result<std::unique_ptr<drm::Player>> open_player();
 
 }  // namespace tepui::radeonsi

@@ -1,10 +1,11 @@
-radeonsi_deps = [drm_dep, aco_dep, hw_amd_dep, dependency('dl'),
+radeonsi_deps = [drm_dep, amd_decoder_dep, aco_dep, hw_amd_dep, dependency('dl'),
                  dependency('libdrm_amdgpu').partial_dependency(compile_args: true).as_system()]
 radeonsi_dep = declare_dependency(
   dependencies: radeonsi_deps,
   link_with: static_library('radeonsi', include_directories: includes, dependencies: radeonsi_deps, sources: [
     'barriers.cpp',
     'binder.cpp',
+    'bring_up.cpp',
     'chip.cpp',
     'context.cpp',
     'descriptors.cpp',

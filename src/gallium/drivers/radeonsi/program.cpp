@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/aco/edit.h"
 #include "gallium/auxiliary/vertex_format.h"
 
 namespace tepui::radeonsi {
@@ -47,7 +48,7 @@ const FragmentVariant& Program::variant(drm::Device& device, const aco::Fragment
 const Shader& Program::compute_shader(drm::Device& device) const {
     const auto compile = [&] {
         const ir::Shader& compute = *source_.shaders[Stage::compute];
-        return ComputeVariant{{make_compute_shader(aco::compile_compute(compute), compute)}};
+        return ComputeVariant{{make_compute_shader(edited("compute", aco::compile_compute(compute)), compute)}};
     };
     return find(device, compute_variants_, Stage::compute, compile).shaders[0];
 }
@@ -67,10 +68,10 @@ VertexVariant Program::compile(const VertexKey& key) const {
     aco::Binary last;
     if (const ir::Shader* shader = geometry()) {
         aco::GeometryBinaries binaries = aco::compile_geometry(vertex, *shader, key.compiler, feedback);
-        variant.shaders.push_back(make_geometry_shader(std::move(binaries.merged), *shader));
-        last = std::move(binaries.copy);
+        variant.shaders.push_back(make_geometry_shader(edited("geometry", std::move(binaries.merged)), *shader));
+        last = edited("copy", std::move(binaries.copy));
     } else {
-        last = aco::compile_vertex(vertex, key.compiler, feedback);
+        last = edited("vertex", aco::compile_vertex(vertex, key.compiler, feedback));
     }
     variant.interface = last.exports;
     variant.shaders.push_back(make_vertex_shader(std::move(last), geometry() != nullptr));
@@ -79,7 +80,7 @@ VertexVariant Program::compile(const VertexKey& key) const {
 
 FragmentVariant Program::compile(const aco::FragmentKey& key) const {
     const ir::Shader& fragment = *source_.shaders[Stage::fragment];
-    aco::Binary binary = aco::compile_fragment(fragment, key);
+    aco::Binary binary = edited("fragment", aco::compile_fragment(fragment, key));
     const aco::FragmentInfo& info = binary.fragment;
     FragmentInterface interface{
         .slots_read = info.slots_read,

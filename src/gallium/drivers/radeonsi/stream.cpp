@@ -6,7 +6,7 @@ namespace tepui::radeonsi {
 namespace {
 
 constexpr ptrdiff_t memory_dwords = 64 << 10;
-constexpr ptrdiff_t start_alignment = 64, size_alignment = 8;  // dwords
+constexpr ptrdiff_t start_alignment = 64;  // dwords
 
 }  // namespace
 

@@ -38,6 +38,12 @@ constexpr uint32_t indirect_arguments = 1;  // a SetBase::base_index
 
 class Stream {
 public:
+    static constexpr ptrdiff_t size_alignment = 8;  // dwords
+
+    static constexpr uint32_t header(uint32_t opcode, uint32_t dwords, bool compute = false) {
+        return amd::PacketHeader{.compute = compute, .opcode = opcode, .count = dwords - 1, .type = 3}.pack();
+    }
+
     explicit Stream(drm::Allocator& allocator) : allocator_(allocator) {}
 
     bool is_open() const { return start_ != nullptr; }
@@ -86,9 +92,6 @@ private:
     static constexpr ptrdiff_t command_dwords = 4096;
     static constexpr uint32_t space_size = 0x400, sh_space = 0x2c00, context_space = 0xa000, uconfig_space = 0xc000;
 
-    static constexpr uint32_t header(uint32_t opcode, uint32_t dwords, bool compute = false) {
-        return amd::PacketHeader{.compute = compute, .opcode = opcode, .count = dwords - 1, .type = 3}.pack();
-    }
     static constexpr uint32_t slot_of(uint32_t reg) {
         return offset_of(reg) + space_size * ((reg >= context_space) + (reg >= uconfig_space));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "hw/adreno/disassemble.h"
 #include "hw/adreno/statistics.h"
 #include "sim/adreno/shader/issue.h"
 
@@ -173,12 +174,16 @@ bool step(Stage& stage, WaveState& wave) {
     Issue issue(stage, wave, *instruction);
     const Category category = info(instruction->opcode).category;
     const uint64_t first_slot = wave.slot;
+    const uint32_t pc = wave.pc;
+    const LaneMask lanes = issue.lanes;
     if (category == Category::flow) {
         Flow(issue).run();
     } else {
         if (issue.lanes) execute(issue, category);
         ++wave.pc;
     }
+    for (Trace& trace : wave.launch.traces)
+        if (!trace.is_full()) trace.instruction(pc, to_text(*instruction), lanes >> trace.lane & 1);
     // Mesa does not rely on the other categories to fill delay slots.
     wave.slot = first_slot + (category <= Category::alu3 ? issue_slots(*instruction) + instruction->nops : 0);
     if (wave.pc == stage.program->size()) {
@@ -192,9 +197,11 @@ bool step(Stage& stage, WaveState& wave) {
 
 void run_wave(Stage& stage, WaveState& wave) {
     if (wave.ended) return;
-    if (wave.issued == 0)
+    if (wave.issued == 0) {
         locate([&] { run_prefetches(stage, wave); },
                [&] { return fmt::format("texture prefetch of the shader at {:#x}", stage.state.address); });
+        for (Trace& trace : wave.launch.traces) trace.end_inputs();
+    }
     locate(
         [&] {
             while (step(stage, wave)) continue;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "hw/adreno/disassemble.h"
+#include "util/arithmetic.h"
 
 namespace tepui::sim::adreno {
 namespace {
@@ -209,6 +210,11 @@ void Issue::store(Register reg, RegisterFile::Place place, LaneMask where, const
         (completion == Completion::sy ? cell.written_until_sy : cell.written_until_ss) |= where;
     }
 
+    for (Trace& trace : wave.launch.traces) {
+        const unsigned bits = reg.half ? 16 : 32;
+        if (where >> trace.lane & 1 && !trace.is_full())
+            trace.result(name_of(reg), values[shared ? first : trace.lane] & low_bits(bits), bits);
+    }
     Lanes& row = wave.registers.row(place);
     if (!shared && place.cells == 2 && where == wave.launch.lanes) {
         row = values;

@@ -26,6 +26,8 @@ void set_input(WaveState& wave, Register reg, unsigned lane, uint32_t value) {
     for (const unsigned each : SetBits(lanes))
         row[each] = reg.half ? (row[each] & ~(0xffffU << shift)) | value << shift : value;
     for (Cell& cell : wave.registers.cells(place)) cell.defined |= lanes;
+    for (Trace& trace : wave.launch.traces)
+        if (trace.lane == lane) trace.result(name_of(reg), value, reg.half ? 16 : 32);
 }
 
 // Components that the shader does not write may lie beyond its registers.
@@ -64,6 +66,8 @@ void Wave::set(unsigned reg, const Lanes& values) {
     const RegisterFile::Place place = interface_place(*state_, {static_cast<int>(reg), false});
     state_->registers.row(place) = values;
     for (Cell& cell : state_->registers.cells(place)) cell.defined = ~LaneMask{0};
+    for (Trace& trace : state_->launch.traces)
+        trace.result(name_of({static_cast<int>(reg), false}), values[trace.lane]);
 }
 
 void Wave::set_half(unsigned reg, const Lanes& values) {

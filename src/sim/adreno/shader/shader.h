@@ -19,6 +19,7 @@
 
 #include "sim/adreno/shader/program.h"
 #include "sim/adreno/surface.h"
+#include "util/trace.h"
 
 namespace tepui::sim::adreno {
 
@@ -103,6 +104,7 @@ struct Launch {
     const Varyings* varyings = nullptr;
     const Lanes* prefetch_i = nullptr;  // perspective barycentrics at the pixel's centre, if there are prefetches
     const Lanes* prefetch_j = nullptr;
+    std::span<Trace> traces;
 };
 
 struct WaveState;

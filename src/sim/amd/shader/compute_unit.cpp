@@ -33,6 +33,8 @@ Lanes& WaveSetup::set_vgpr(unsigned index, uint64_t lanes) {
 
 void WaveSetup::set_exec(uint64_t lanes) { wave_.write(hw::amd::reg::exec, 2, {lanes}); }
 
+void WaveSetup::set_traces(std::span<Trace> traces) { wave_.traces = traces; }
+
 void WaveSetup::set_interpolants(const std::array<const Interpolant*, 16>& of_quad, unsigned count,
                                  uint32_t primitive_mask) {
     wave_.interpolants = of_quad;
@@ -74,9 +76,11 @@ uint64_t ComputeUnit::State::take_turn(Wave& wave) {
         const auto execute = [&] {
             if (step->vgprs_needed > launch.vgprs) fault("the wave has only {} VGPRs", launch.vgprs);
             if (step->sgprs_needed > launch.sgprs) fault("the wave has only {} SGPRs", launch.sgprs);
-            wave.hazards.issue(step->footprint, wave.exec());
+            const uint64_t exec = wave.exec();
+            wave.hazards.issue(step->footprint, exec);
             wave.pc = step->end;
             step->run(wave, *step);
+            if (!wave.traces.empty()) trace_step(wave, *step, exec);
         };
         locate(execute, [&] { return place_of(*step, step->address, launch); });
         if (wave.state != Wave::State::running || count == instructions_in_a_turn) return count;
@@ -113,7 +117,10 @@ void ComputeUnit::run() {
     const auto any_is = [&](Wave::State state) {
         return std::any_of(first, last, [&](const Wave& wave) { return wave.state == state; });
     };
-    for (auto wave = first; wave != last; ++wave) wave->helpers = ~wave->exec();
+    for (auto wave = first; wave != last; ++wave) {
+        wave->helpers = ~wave->exec();
+        trace_inputs(*wave);
+    }
 
     uint64_t spent = 0;
     while (any_is(Wave::State::running)) {

@@ -13,6 +13,7 @@
 #include <span>
 
 #include "sim/amd/surface.h"
+#include "util/trace.h"
 
 namespace tepui::sim::amd {
 
@@ -86,6 +87,8 @@ public:
     // To be filled by the caller. Only `lanes` count as written.
     Lanes& set_vgpr(unsigned index, uint64_t lanes = ~uint64_t{0});
     void set_exec(uint64_t lanes);
+    // They outlive run().
+    void set_traces(std::span<Trace> traces);
     // Pixel waves: lanes 4q to 4q + 3 are a quad (top left, top right, bottom left, bottom right), whose primitive's
     // interpolants start at of_quad[q]; null for an unused quad. They outlive run(). v_interp requires M0 to be
     // `primitive_mask`, which the caller also puts in its SGPR.

@@ -11,6 +11,7 @@ sim_amd_shader_sources = files(
   'pipeline.cpp',
   'scalar.cpp',
   'step.cpp',
+  'trace.cpp',
   'transfer.cpp',
   'vector.cpp',
   'wave.cpp',

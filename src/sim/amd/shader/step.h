@@ -34,6 +34,10 @@ void run_buffer(Wave& wave, const Step& step);
 void run_flat(Wave& wave, const Step& step);
 void run_image(Wave& wave, const Step& step);
 
+// Before the first instruction, and after each, which began with these lanes.
+void trace_inputs(Wave& wave);
+void trace_step(Wave& wave, const Step& step, uint64_t exec);
+
 // DPP: fills `to` from other lanes of `from`, and narrows `lanes` to those that write a result. Returns the lanes of
 // `to` that are undefined.
 uint64_t permute(const hw::amd::Modifiers& mods, Wave& wave, hw::amd::Reg from, Lanes& to, uint64_t& lanes);

@@ -43,6 +43,7 @@ uint64_t collect(const Lanes& lanes) {
 }
 
 void Wave::reset() {
+    traces = {};
     const Launch& launch = group.launch;
     state = State::running;
     pc = launch.address;

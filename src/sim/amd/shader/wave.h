@@ -90,6 +90,7 @@ struct Wave {
     unsigned interpolant_count = 0;
     uint32_t primitive_mask = 0;
 
+    std::span<Trace> traces;
     Hazards hazards;
     std::array<uint32_t, 128> sgprs, undefined_bits;
     std::array<uint64_t, 256> undefined_lanes;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "hw/nvidia/disassemble.h"
 #include "sim/node/fault.h"
 #include "sim/nvidia/shader/execution.h"
 
@@ -26,6 +27,21 @@ void dispatch(Execution& run) {
     execute_flow(run);
 }
 
+void trace_step(const Context& context, const WarpState& warp, const Step& step, LaneMask lanes) {
+    for (Trace& trace : warp.launch.traces) {
+        if (trace.is_full()) continue;
+        for (size_t result = 0; result < step.dst.size(); ++result) {
+            const isa::Operand& to = step.dst[result];
+            if (to.file == isa::File::predicate && to.reg != isa::pt)
+                trace.result(fmt::format("P{}", to.reg), has_lane(warp.predicates[to.reg].lanes, trace.lane));
+            for (unsigned i = 0; to.file == isa::File::gpr && to.reg != isa::rz && i < step.counts[result]; ++i)
+                trace.result(fmt::format("R{}", to.reg + i), warp.registers[to.reg + i].lanes[trace.lane]);
+        }
+        const uint32_t offset = step.address - context.state.entry;
+        trace.instruction(offset, isa::disassemble(step.word, offset), has_lane(lanes, trace.lane));
+    }
+}
+
 void execute(Context& context, WarpState& warp, const Step& step) {
     if (++warp.executed > context.state.budget)
         hang("the warp has run {} instructions and not ended", context.state.budget);
@@ -33,7 +49,9 @@ void execute(Context& context, WarpState& warp, const Step& step) {
     warp.scoreboard.issue(step, run.lanes);
     warp.next = step.address + 8;
     if (isa::is_flow(step.opcode)) run.require_defined("the branch");
-    if (run.lanes != 0) dispatch(run);
+    const LaneMask lanes = run.lanes;
+    if (lanes != 0) dispatch(run);
+    if (!warp.launch.traces.empty()) trace_step(context, warp, step, lanes);
 }
 
 // To its end, or to a barrier.

@@ -17,6 +17,7 @@
 #include <span>
 
 #include "hw/nvidia/modifiers.h"
+#include "util/trace.h"
 
 namespace tepui::sim::nvidia {
 
@@ -132,6 +133,7 @@ struct Launch {
     std::span<std::byte> shared;
     std::array<uint32_t, 3> workgroup{}, workgroup_size{1, 1, 1};
     uint32_t first_thread = 0;
+    std::span<Trace> traces;
 };
 
 struct WarpState;
