@@ -10,6 +10,7 @@
 #include <exception>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 #include "util/arithmetic.h"
 #include "util/blocked_signals.h"
@@ -145,6 +146,31 @@ unsigned thread_count() {
 void run_on_threads(void (*work)(void*, unsigned), void* context) {
     if (thread_count() == 1) return work(context, 0);
     Pool::instance().run(work, context);
+}
+
+void parallel_for(size_t count, void (*task)(void*, size_t, unsigned), void* context) {
+    if (count <= 1) {
+        if (count == 1) task(context, 0, 0);
+        return;
+    }
+    // Whoever takes an index first claims one of those that are left, so the two ends never cross.
+    struct alignas(64) Run {
+        std::atomic<ptrdiff_t> left;
+        size_t first;
+        std::atomic<size_t> end;
+    };
+    const unsigned threads = thread_count();
+    std::vector<Run> runs(threads);
+    for (unsigned i = 0; i < threads; ++i) {
+        runs[i].first = i == 0 ? 0 : runs[i - 1].end.load();
+        runs[i].left = static_cast<ptrdiff_t>((count + i) / threads);
+        runs[i].end = runs[i].first + runs[i].left;
+    }
+    run_on_threads([&](unsigned thread) {
+        while (runs[thread].left-- > 0) task(context, runs[thread].first++, thread);
+        for (unsigned i = 1; i < threads; ++i)
+            for (Run& other = runs[(thread + i) % threads]; other.left-- > 0;) task(context, --other.end, thread);
+    });
 }
 
 }  // namespace tepui

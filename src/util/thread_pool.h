@@ -19,15 +19,16 @@ void run_on_threads(Work work) {
     run_on_threads([](void* context, unsigned thread) { (*static_cast<Work*>(context))(thread); }, &work);
 }
 
-// Calls task(index, thread) once for each index below `count`.
+// Calls task(index, thread) once for each index below `count`. A thread starts on a run of indices of its own, and then
+// takes from the far ends of the others' runs. So it mostly gets the same indices as last time, and seldom the
+// neighbour of what another is working on: either would make cache lines travel between cores.
+void parallel_for(size_t count, void (*task)(void* context, size_t index, unsigned thread), void* context);
+
 template <class Task>
 void parallel_for(size_t count, Task task) {
-    std::atomic<size_t> next = 0;
-    const auto work = [&](unsigned thread) {
-        for (size_t index = next++; index < count; index = next++) task(index, thread);
-    };
-    if (count > 1) return run_on_threads(work);
-    work(0);
+    parallel_for(
+        count, [](void* context, size_t index, unsigned thread) { (*static_cast<Task*>(context))(index, thread); },
+        &task);
 }
 
 }  // namespace tepui

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "format/pack.h"
+#include "gallium/drivers/cpu/gutters.h"
 #include "gallium/drivers/cpu/lower/sample.h"
 #include "gallium/drivers/cpu/lower/texel_access.h"
 #include "gallium/drivers/cpu/resource.h"
@@ -36,6 +37,7 @@ protected:
             for (uint32_t i = 0; i < level.width * level.height * level.depth; ++i)
                 set(texture->texel(l, i % level.width, i / level.width % level.height, i / level.width / level.height),
                     uniform(0, 1));
+            texture->gutters()->note_write(l, 0, level.depth);
         }
     }
     void set(std::byte* texel, float red) const {

@@ -19,6 +19,12 @@ bool float_power_of_two(uint64_t k, uint64_t, Width width) {
     return width == Width::b32 && (k & 0x7fffff) == 0 && exponent > 0 && exponent < 254;
 }
 
+// Their product is a normal number.
+bool are_moderate(uint64_t k, uint64_t l, Width width) {
+    const auto is_moderate = [](uint64_t bits) { return (bits >> 23 & 0xff) - (127 - 32) < 64; };
+    return width == Width::b32 && is_moderate(k) && is_moderate(l);
+}
+
 constexpr Rule rules[] = {
     // Signs.
     {"fneg(fneg(a)) => a"},
@@ -52,6 +58,7 @@ constexpr Rule rules[] = {
     {"ffma(a, b, -0.0) => fmul(a, b)"},
     {"ffma(a, b, 0.0) ~> fmul(a, b)"},
     {"ffma(k, l, c) ~> fadd(c, fmul(k, l))"},
+    {"ffma(fmul(a, k), l, c) ~> ffma(a, fmul(k, l), c)", are_moderate},
     {"frcp(fsqrt(a)) ~> frsq(a)"},
     {"fpow(a, 1.0) ~> a"},
     {"fpow(a, 0.0) => 1.0"},

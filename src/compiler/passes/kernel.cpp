@@ -10,6 +10,7 @@ uint32_t lower_kernel(Function& function) {
     optimize(function);
     const uint32_t scratch_size = lower_locals(function);
     lower_alu(function);
+    fold_clamps(function);
     optimize(function);
     predicate(function);
     return scratch_size;

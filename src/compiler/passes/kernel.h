@@ -15,6 +15,9 @@ uint32_t lower_kernel(ir::Function& function);
 // Moves locals to `scratch`, and returns its size.
 uint32_t lower_locals(ir::Function& function);
 
+// Drops the minima and maxima of floats that can have no effect. It follows lower_alu.
+void fold_clamps(ir::Function& function);
+
 // Turns control flow that parts a block's lanes into masks. No pass may follow: `only_lanes` must keep its place.
 void predicate(ir::Function& function);
 

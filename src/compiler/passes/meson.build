@@ -8,6 +8,7 @@ passes_dep = declare_dependency(
     'fixed_function.cpp',
     'flatten_ifs.cpp',
     'fold_bounds.cpp',
+    'fold_clamps.cpp',
     'fuse_multiply_add.cpp',
     'guard_locals.cpp',
     'guard_shared.cpp',

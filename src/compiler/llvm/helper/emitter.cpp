@@ -63,7 +63,14 @@ V Emitter::to_condition(V boolean) {
     return compare(LLVMIntSLT, boolean, constant_like(boolean, 0));
 }
 
-V Emitter::to_bits(V boolean) { return convert(LLVMZExt, reinterpret(to_condition(boolean), i16), i32); }
+V Emitter::to_bits(V boolean) {
+    if (target.kind != Target::Kind::avx2) return convert(LLVMZExt, reinterpret(to_condition(boolean), i16), i32);
+    // LLVM would compare and pack the words first.
+    const auto signs = [&](unsigned first) {
+        return intrinsic("llvm.x86.avx.movmsk.ps.256", {}, {convert(LLVMBitCast, slice(boolean, first, 8), f32)});
+    };
+    return binary(LLVMOr, signs(0), binary(LLVMShl, signs(8), 8));
+}
 
 V Emitter::from_bits(V word) {
     if (target.has_mask_registers()) return reinterpret(convert(LLVMTrunc, word, i16), vector(i1));

@@ -23,9 +23,9 @@ constexpr std::array<std::array<int32_t, 2>, 4> sample_positions{{{96, 32}, {224
 
 // Shaded vertices lie in blocks of 16, a row of 16 words for each of their values. The last stage adds these rows.
 namespace row {
-constexpr uint32_t position = 0;                                        // four, in clip space
-constexpr uint32_t fixed_x = 4, fixed_y = 5, depth = 6, inverse_w = 7;  // valid without outcode::guard_band
-constexpr uint32_t outcodes = 8;
+constexpr uint32_t position = 0;  // four, in clip space
+constexpr uint32_t outcodes = 4;
+constexpr uint32_t fixed_x = 5, fixed_y = 6, depth = 7, inverse_w = 8;  // valid without outcode::guard_band
 constexpr uint32_t first_output = 9;
 constexpr uint8_t none = 0xff;
 }  // namespace row
@@ -94,23 +94,32 @@ struct PlaneOf {
     F value, dx, dy;
 };
 
-// A triangle that is ready to rasterise, or with vectors for I and F several. Lines and points are made of these too.
-//
-// Its varyings follow it: one word for a flat one, else v0, v1 - v0 and v2 - v0 of the application's primitive. The
-// weights are those of v1 and v2, so a piece of a clipped triangle differs from the whole only in its planes.
-template <class I, class F>
-struct PrimitiveOf {
-    I draw;
-    I back_facing;
+// Where a triangle lies, or with a vector for I several. Lines and points are made of these too.
+template <class I>
+struct EdgesOf {
     I low, high;   // the pixels that it may touch, inclusive: x | y << 16
     I x[3], y[3];  // subpixels, counter-clockwise; all equal for a rectangle, which covers from `low` to `high`
+};
+
+// What its fragments are interpolated from. If it has to be rasterised, its Edges lie before it.
+//
+// Its varyings follow it: one word for a flat one, else v0, v1 - v0 and v2 - v0 of the application's primitive. The
+// weights are those of v1 and v2, so a piece of a clipped triangle differs from the whole only in its planes. If any
+// varying is noperspective, the w of v1 and v2 come first, which turn the weights into its own.
+template <class I, class F>
+struct PrimitiveOf {
+    I back_facing;
     F origin_x, origin_y;
     PlaneOf<F> depth, inverse_w;
     PlaneOf<F> weight[2];  // divided by w; a point has its sprite's coordinates here
-    F w[2];                // of v1 and v2, which turn the weights into those of noperspective varyings
 };
+constexpr int32_t pack_pixel(int32_t x, int32_t y) { return x | y << 16; }
+
+using Edges = EdgesOf<int32_t>;
 using Plane = PlaneOf<float>;
 using Primitive = PrimitiveOf<int32_t, float>;
+
+inline const Edges& edges_of(const Primitive& primitive) { return reinterpret_cast<const Edges*>(&primitive)[-1]; }
 
 // In a tile, each word of each sample of a surface is a plane of 16 by 16 blocks, each of 4 by 4 pixels.
 constexpr uint32_t block_bytes = 64;

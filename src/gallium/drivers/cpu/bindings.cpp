@@ -4,7 +4,7 @@
 
 #include "format/pack.h"
 #include "gallium/drivers/cpu/descriptors.h"
-#include "gallium/drivers/cpu/resource.h"
+#include "gallium/drivers/cpu/gutters.h"
 #include "util/arithmetic.h"
 
 namespace tepui::cpu {
@@ -51,6 +51,7 @@ TextureKey texture_key(const pipe::TextureView& view, const pipe::Sampler& sampl
     key.seamless_cube = sampler.seamless_cube && dimension == ir::Dimension::cube;
 
     const bool nearest = key.min_filter == Filter::nearest && key.mag_filter == Filter::nearest;
+    key.gutters = !nearest && own(*view.texture).gutters();
     const size_t axes = dimension == ir::Dimension::d1 ? 1 : dimension == ir::Dimension::d3 ? 3 : 2;
     for (size_t i = 0; i < axes; ++i) {
         const bool edge = key.seamless_cube || (nearest && sampler.wrap[i] == Wrap::clamp);
@@ -83,11 +84,12 @@ ViewDescriptor describe_view(const pipe::TextureView& view) {
         .last_level = view.levels - 1U,
         .samples = texture.desc().samples,
         .sample_stride = top.sample_stride,
+        .row_padding = texture.row_stride().padding,
+        .row_mask = texture.row_stride().mask,
     };
     for (uint32_t i = 0; i < view.levels; ++i) {
         const Level& level = texture.level(view.first_level + i);
         descriptor.offset[i] = level.offset + static_cast<int32_t>(view.first_layer) * level.layer_stride;
-        descriptor.row_stride[i] = level.row_stride;
         descriptor.layer_stride[i] = level.layer_stride;
     }
     return descriptor;
@@ -152,7 +154,11 @@ size_t BindingKey::table_size() const { return storage_buffer_offset(ir::max_sto
 void BindingKey::fill_table(const pipe::Bindings& bindings, std::byte* table) const {
     auto* view = reinterpret_cast<ViewDescriptor*>(table);
     for (const unsigned i : SetBits(textures_)) {
-        new (view) ViewDescriptor(describe_view(bindings.textures[i]));
+        const pipe::TextureView& bound = bindings.textures[i];
+        if (const TextureKey& key = texture(i);
+            key.gutters && (key.wrap[0] == Wrap::repeat || key.wrap[1] == Wrap::repeat))
+            own(*bound.texture).gutters()->fill(bound.first_level, bound.levels);
+        new (view) ViewDescriptor(describe_view(bound));
         describe_sampler(bindings.samplers[i], texture(i), *view++);
     }
     for (const unsigned i : SetBits(images_)) new (view++) ViewDescriptor(describe_view(bindings.images[i]));

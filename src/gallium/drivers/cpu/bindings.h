@@ -15,7 +15,7 @@ struct TextureKey {
     pipe::MipFilter mip_filter{};  // none for a view of one level
     std::array<pipe::Wrap, 3> wrap{};
     pipe::Compare compare{};
-    bool normalized = false, seamless_cube = false, anisotropic = false;
+    bool normalized = false, seamless_cube = false, anisotropic = false, gutters = false;
 
     bool operator==(const TextureKey&) const = default;
 };
@@ -29,7 +29,8 @@ public:
     bool operator==(const BindingKey&) const = default;
     std::span<const std::byte> bytes() const;
 
-    // The table needs an alignment of 8. It points into the memory that the resources have at the time of the call.
+    // The table needs an alignment of 8. It points into the memory that the resources have at the time of the call,
+    // whose gutters this fills.
     size_t table_size() const;
     void fill_table(const pipe::Bindings& bindings, std::byte* table) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "gallium/drivers/cpu/gutters.h"
 #include "util/arithmetic.h"
 #include "util/float_mode.h"
 
@@ -37,6 +38,11 @@ pipe::Draw resolve_indirect(pipe::Draw draw) {
     draw.base_vertex = draw.indices ? static_cast<int32_t>(fourth) : 0;
     draw.first_instance = draw.indices ? read_words<5>(*draw.indirect, draw.indirect_offset)[4] : fourth;
     return draw;
+}
+
+void note(const TextureWrite& write) {
+    if (write.texture && write.texture->gutters())
+        write.texture->gutters()->note_write(write.level, write.first_layer, write.layers);
 }
 
 bool is_timer(QueryType type) { return type == QueryType::time_elapsed || type == QueryType::timestamp; }
@@ -108,6 +114,10 @@ void Context::reset_scene() {
         query->pending = false;
     }
     shares_.clear();
+    for (const Surface& surface : scene_.target.surfaces)
+        note({surface.texture, surface.level, surface.first_layer, scene_.target.layers});
+    std::ranges::for_each(scene_.images, note);
+    scene_.images.clear();
     counters_ = nullptr;
     recorder_.invalidate();
     scene_.calls.clear();
@@ -173,7 +183,15 @@ void Context::prepare(Texture& texture, bool for_writing) {
 pipe::Pixels Context::map(pipe::Texture& texture, uint32_t level, const pipe::Box& box, Access access) {
     Texture& mapped = own(texture);
     prepare(mapped, access.any(Access::write));
+    if (access.any(Access::write)) mapped_.push_back({&mapped, level, box.z, box.depth});
     return {mapped.texel(level, box.x, box.y, box.z), mapped.level(level).row_stride, mapped.level(level).layer_stride};
+}
+
+void Context::unmap(pipe::Texture& texture) {
+    const auto is_ended = [&](const TextureWrite& write) { return write.texture == &texture; };
+    for (const TextureWrite& write : mapped_)
+        if (is_ended(write)) note(write);
+    std::erase_if(mapped_, is_ended);
 }
 
 void Context::copy(pipe::Buffer& to, size_t to_offset, pipe::Buffer& from, size_t from_offset, size_t size) {
@@ -194,6 +212,7 @@ void Context::copy(pipe::Texture& to, uint32_t to_level, const pipe::Box& to_box
             }
         }
     }
+    note({&own(to), to_level, to_box.z, from_box.depth});
 }
 
 Counters* Context::counters() {

@@ -27,7 +27,7 @@ public:
     std::byte* map(pipe::Buffer& buffer, size_t offset, size_t size, pipe::Access access) override;
     void unmap(pipe::Buffer& /*buffer*/) override {}
     pipe::Pixels map(pipe::Texture& texture, uint32_t level, const pipe::Box& box, pipe::Access access) override;
-    void unmap(pipe::Texture& /*texture*/) override {}
+    void unmap(pipe::Texture& texture) override;
     void copy(pipe::Buffer& to, size_t to_offset, pipe::Buffer& from, size_t from_offset, size_t size) override;
     void copy(pipe::Texture& to, uint32_t to_level, const pipe::Box& to_box, pipe::Texture& from, uint32_t from_level,
               const pipe::Box& from_box) override;
@@ -58,6 +58,7 @@ private:
     Scene scene_;
     Recorder recorder_{scene_, endless_};
     Executor executor_;
+    std::vector<TextureWrite> mapped_;
 
     std::vector<std::shared_ptr<Query>> active_queries_;
     bool counts_samples_ = false;

@@ -29,7 +29,8 @@ struct ViewDescriptor {
     int32_t sample_stride;
     float min_lod, max_lod, lod_bias, max_anisotropy;
     std::array<uint32_t, 4> border;  // a texel
-    LevelTable offset, row_stride, layer_stride;
+    int32_t row_padding, row_mask;   // see RowStride
+    LevelTable offset, layer_stride;
 };
 
 }  // namespace tepui::cpu

@@ -32,6 +32,7 @@ struct DepthStencilKey {
     std::array<StencilKey, 2> faces;  // front, back
 
     bool tests() const { return depth_format != Format::none || stencil_format != Format::none; }
+    bool writes_on_failure() const { return faces[0].writes_on_failure() || faces[1].writes_on_failure(); }
     bool writes_stencil() const { return faces[0].writes() || faces[1].writes(); }
 };
 

@@ -3,7 +3,8 @@ cpu_deps = [auxiliary_dep, interp_dep, llvm_dep]
 # Built once for each instruction set.
 cpu_variants = []
 foreach isa : isa_variants
-  cpu_variants += static_library('cpu_' + isa['name'], 'geometry/triangles.cpp', 'tile/rasterizer.cpp',
+  cpu_variants += static_library('cpu_' + isa['name'], 'geometry/triangles.cpp', 'tile/depth_bounds.cpp',
+                                 'tile/rasterizer.cpp',
                                  dependencies: cpu_deps, cpp_args: isa['flags'], override_options: ['optimization=2'])
 endforeach
 
@@ -21,6 +22,7 @@ cpu_dep = declare_dependency(
     'geometry/clipper.cpp',
     'geometry/front_end.cpp',
     'geometry/setup.cpp',
+    'gutters.cpp',
     'keys.cpp',
     'kernel.cpp',
     'lower/buffers.cpp',

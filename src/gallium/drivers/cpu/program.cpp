@@ -48,7 +48,11 @@ void Program::lay_out_varyings() {
     const passes::Usage& used = usage[Stage::fragment];
     per_sample = fragment.per_sample || used.reads(ir::SystemValue::sample_id) ||
                  used.reads(ir::SystemValue::sample_x) || used.reads(ir::SystemValue::sample_y);
-    uint32_t size = sizeof(Primitive);
+    for (uint32_t slot = 0; slot < ir::slot::count; ++slot) {
+        has_noperspective |= used.inputs[slot] && !is_flat(fragment, slot) &&
+                             fragment.inputs[slot].interpolation != ir::Interpolation::smooth;
+    }
+    uint32_t size = sizeof(Primitive) + (has_noperspective ? 2 * sizeof(float) : 0);
     for (uint32_t slot = 0; slot < ir::slot::count; ++slot) {
         const uint8_t from = last_layout().row_of[slot];
         if (!used.inputs[slot] || (from == row::none && slot != ir::slot::primitive_id)) continue;

@@ -37,6 +37,7 @@ public:
     ir::PerStage<passes::Usage> usage{};
     bool writes_memory = false;
     bool per_sample = false;
+    bool has_noperspective = false;
     uint8_t clip_distances = 0;  // a mask of those that are written
 
     VertexLayout vertex_layout, geometry_layout;

@@ -70,6 +70,7 @@ void Recorder::set_framebuffer(const pipe::Framebuffer& framebuffer) {
                                       .height = framebuffer.height,
                                       .layers = framebuffer.layers,
                                       .samples = framebuffer.samples,
+                                      .depth = format_info(framebuffer.depth.format).depth,
                                       .columns = divide_up(framebuffer.width, tile_size),
                                       .rows = divide_up(framebuffer.height, tile_size)};
     const auto attach = [&](uint32_t surface, const pipe::Attachment& attachment) {
@@ -212,6 +213,7 @@ void Recorder::retain(const pipe::TextureView& view, bool for_writing) {
     if (!view.texture) return;
     scene_.retain(view.texture);
     own(*view.texture).settle(for_writing);
+    if (for_writing) scene_.images.push_back({&own(*view.texture), view.first_level, view.first_layer, view.layers});
 }
 
 void Recorder::bind(const passes::Usage& usage, const pipe::Bindings& bindings, Dirty dirty, BindingKey& key,
@@ -263,7 +265,7 @@ void Recorder::update_raster(const pipe::DrawState& state) {
     raster.clip_codes = planes | outcode::guard_band;
     raster.multisample = framebuffer_.samples > 1 && raster.state.multisample;
     // Two steps of the format, as rounding can swallow one.
-    const Channel depth = format_info(framebuffer_.depth.format).depth;
+    const Channel depth = scene_.target.depth;
     if (depth.kind == ChannelKind::unorm) raster.depth_resolution = 2 / static_cast<float>(low_bits(depth.bits));
     call_.raster = &raster;
 }
@@ -276,6 +278,11 @@ void Recorder::update_fragment(const pipe::DrawState& state) {
     const bool rasterized = !state.rasterizer.discard && !call_.raster->scissor.empty();
     call_.fragment_kernel = visible && rasterized ? &program.fragment_kernel(key) : nullptr;
     call_.per_sample = key.per_sample;
+    const DepthStencilKey& tests = key.depth_stencil;
+    const passes::Usage& usage = program.usage[Stage::fragment];
+    call_.keeps_nearer = tests.depth_compare <= pipe::Compare::less_equal;
+    call_.skips_if_hidden =
+        call_.keeps_nearer && !tests.writes_on_failure() && !usage.writes_memory && !usage.outputs[ir::target::depth];
 
     FragmentArguments& arguments = call_.fragment_arguments;
     const auto values_of = [](const pipe::StencilFace& face) {

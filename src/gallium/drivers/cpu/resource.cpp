@@ -7,6 +7,7 @@
 #include <new>
 
 #include "gallium/drivers/cpu/deferred_clear.h"
+#include "gallium/drivers/cpu/gutters.h"
 #include "util/arithmetic.h"
 
 namespace tepui::cpu {
@@ -18,10 +19,15 @@ std::byte* align_pointer(void* pointer, size_t alignment) {
     return static_cast<std::byte*>(pointer) + (-reinterpret_cast<uintptr_t>(pointer) & (alignment - 1));
 }
 
-// Rows that are a multiple of 1 KiB apart would crowd a few of the cache's sets.
-uint64_t padded_row(uint64_t bytes) {
-    const uint64_t aligned = align_up(bytes, bytes < cache_line ? 4 : cache_line);
-    return aligned % 1024 == 0 ? aligned + cache_line : aligned;
+// With room for the gutters. Tiles are stored quickest to rows that start on a cache line, and rows that are a multiple
+// of 1 KiB apart would crowd a few of the cache's sets.
+RowStride choose_row_stride(const pipe::TextureDesc& desc) {
+    constexpr int32_t least_alignment = 16;
+    const int32_t texel = format_info(desc.format).bytes, bytes = texel * static_cast<int32_t>(desc.width);
+    if (desc.levels > 1 || bytes < static_cast<int32_t>(cache_line))
+        return {2 * texel + least_alignment - 1, -least_alignment};
+    const size_t aligned = align_up<size_t>(bytes + 2 * texel, cache_line);
+    return {static_cast<int32_t>(aligned % 1024 == 0 ? aligned + cache_line : aligned) - bytes};
 }
 
 }  // namespace
@@ -40,33 +46,38 @@ Memory::Memory(size_t size)
 
 Memory::~Memory() { std::free(allocation_); }
 
-Texture::Texture(const pipe::TextureDesc& desc) : pipe::Texture(desc) {
+Texture::Texture(const pipe::TextureDesc& desc) : pipe::Texture(desc), row_stride_(choose_row_stride(desc)) {
+    const uint32_t gutter_rows = desc.samples > 1 ? 0 : Gutters::rows_of(desc);
     uint64_t size = 0, readable = 0;
     for (uint32_t i = 0; i < desc.levels; ++i) {
         Level& level = levels_[i];
         level.width = minify(desc.width, i);
         level.height = minify(desc.height, i);
         level.depth = desc.dimension == ir::Dimension::d3 ? minify(desc.depth, i) : desc.depth;
-        const uint64_t row = padded_row(uint64_t{level.width} * format_info(desc.format).bytes);
-        const uint64_t end = size + row * level.height * desc.samples * level.depth;
+        level.row_stride = row_stride_.of(static_cast<int32_t>(level.width * format_info(desc.format).bytes));
+        const uint64_t row = level.row_stride, plane = row * (level.height + 2 * gutter_rows);
+        // The first row's gutter lies in the cache line before it.
+        const uint64_t start = size + cache_line, end = start + plane * desc.samples * level.depth;
         if (end > Memory::max_size) throw std::bad_alloc();
-        level.offset = static_cast<int32_t>(size);
-        level.row_stride = static_cast<int32_t>(row);
-        level.sample_stride = static_cast<int32_t>(row * level.height);
+        level.offset = static_cast<int32_t>(start + gutter_rows * row);
+        level.sample_stride = static_cast<int32_t>(plane);
         level.layer_stride = level.sample_stride * desc.samples;
         size = align_up(end, cache_line);
-        readable = std::max({readable, size, end - row * level.height + row * window_rows});
+        readable = std::max({readable, size, end - plane + row * (gutter_rows + window_rows)});
     }
     auto memory = std::make_shared<Memory>(readable);
     base_ = memory->data();
     owner_ = std::move(memory);
     if (desc.levels == 1 && desc.depth == 1) deferred_clear_ = std::make_unique<DeferredClear>(*this, true);
+    if (desc.samples <= 1) gutters_ = std::make_unique<Gutters>(*this);
 }
 
 Texture::Texture(const pipe::TextureDesc& desc, const pipe::Pixels& pixels, std::shared_ptr<void> owner)
     : pipe::Texture(desc),
       owner_(std::move(owner)),
       base_(pixels.data),
+      row_stride_{static_cast<int32_t>(pixels.row_stride) -
+                  static_cast<int32_t>(desc.width * format_info(desc.format).bytes)},
       deferred_clear_(std::make_unique<DeferredClear>(*this, false)) {
     levels_[0] = {
         .row_stride = static_cast<int32_t>(pixels.row_stride), .width = desc.width, .height = desc.height, .depth = 1};

@@ -1,6 +1,7 @@
 // Buffers and textures in the host's memory.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -49,7 +50,15 @@ struct Level {
     uint32_t width = 0, height = 0, depth = 0;
 };
 
+// A formula, so that lanes which sample different levels need no table for it.
+struct RowStride {
+    int32_t padding = 0, mask = ~0;
+
+    int32_t of(int32_t row_bytes) const { return (row_bytes + padding) & mask; }
+};
+
 class DeferredClear;
+class Gutters;
 
 class Texture final : public pipe::Texture {
 public:
@@ -59,17 +68,22 @@ public:
 
     std::byte* base() const { return base_; }
     const Level& level(uint32_t index) const { return levels_[index]; }
+    RowStride row_stride() const { return row_stride_; }
     std::byte* texel(uint32_t level, uint32_t x, uint32_t y, uint32_t layer, uint32_t sample = 0) const;
 
     // Null unless the texture has one level and one layer. Until settle(), cleared tiles are not in memory.
     DeferredClear* deferred_clear() const { return deferred_clear_.get(); }
     void settle(bool for_writing);
+    // Null for a multisampled texture, and for one in the caller's memory.
+    Gutters* gutters() const { return gutters_.get(); }
 
 private:
     std::shared_ptr<void> owner_;
     std::byte* base_ = nullptr;
     std::array<Level, max_levels> levels_{};
+    RowStride row_stride_;
     std::unique_ptr<DeferredClear> deferred_clear_;
+    std::unique_ptr<Gutters> gutters_;
 };
 
 inline Buffer& own(pipe::Buffer& buffer) { return static_cast<Buffer&>(buffer); }

@@ -1,6 +1,7 @@
 // The recorded part of a render pass: all that is needed to run it, with nothing left that the front end could change.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <unordered_map>
 
@@ -18,6 +19,13 @@ struct Bounds {
     bool empty() const { return left > right || bottom > top; }
 };
 
+// The part of a primitive's bounds that lies in a tile, from the tile's corner.
+[[gnu::always_inline]] inline Bounds bounds_in_tile(const Edges& edges, int32_t tile_x, int32_t tile_y) {
+    constexpr int32_t last = tile_size - 1;
+    return {std::max((edges.low & 0xffff) - tile_x, 0), std::max((edges.low >> 16) - tile_y, 0),
+            std::min((edges.high & 0xffff) - tile_x, +last), std::min((edges.high >> 16) - tile_y, +last)};
+}
+
 struct Surface {
     Texture* texture = nullptr;
     DeferredClear* deferred_clear = nullptr;  // if its tiles are the target's
@@ -29,6 +37,7 @@ struct Surface {
 struct Target {
     std::array<Surface, surface_count> surfaces;
     uint32_t width = 0, height = 0, layers = 0, samples = 1;
+    Channel depth{};
     uint32_t columns = 0, rows = 0;  // of tiles, which are numbered by layer, row and column
 };
 
@@ -91,16 +100,25 @@ struct Call {
     uint32_t first_instance;
     FragmentArguments fragment_arguments;
     bool per_sample;
+    bool keeps_nearer;     // its depth test passes no fragment that lies beyond the stored depth
+    bool skips_if_hidden;  // and such a fragment has no effect at all
     // Masks of surfaces. Those that are replaced need no loading where the draw covers a whole tile.
     uint16_t uses, writes, replaces;
 
     uint64_t primitive_count() const { return clear ? 1 : uint64_t{elements.primitives} * elements.instances; }
 };
 
+// Layers of a level that something writes.
+struct TextureWrite {
+    Texture* texture;
+    uint32_t level, first_layer, layers;
+};
+
 struct Scene {
     Target target;
     std::vector<Call> calls;
     bool ordered = false;  // some primitive depends on those before it, so one thread assembles them all
+    std::vector<TextureWrite> images;
     Arena arena;
     std::unordered_map<const void*, std::shared_ptr<const void>> retained;
     size_t held_bytes = 0;  // of buffers that were replaced or snapshots that were taken for this scene alone

@@ -5,24 +5,31 @@
 
 namespace tepui::cpu {
 
-constexpr int32_t pack_pixel(int32_t x, int32_t y) { return x | y << 16; }
+struct BinEntry {
+    const Primitive* primitive;  // null for a clear
+    uint32_t call;
+    // A triangle within 4 by 4 pixels of one tile is rasterised already: the coverage of those pixels | x << 16 | y <<
+    // 24, from the tile's corner. Zero for all else.
+    uint32_t stamp;
+};
 
+// Neighbours in a mesh mostly share a tile. So the entries stay as they came, and only their runs are sorted.
 class Bins {
 public:
-    std::span<const Primitive* const> of_tile(uint32_t tile) const {
-        const uint32_t i = tile - first_tile_;
-        if (i >= tile_count_) return {};
-        return {&primitives_[starts_[i]], starts_[i + 1] - starts_[i]};
-    }
+    void append_tile(uint32_t tile, std::vector<BinEntry>& to) const;
     uint32_t first_tile() const { return first_tile_; }
     uint32_t end_tile() const { return first_tile_ + tile_count_; }
-    size_t bytes() const { return starts_.size() * sizeof(uint32_t) + primitives_.size() * sizeof(void*); }
 
 private:
     friend class Binner;
+    struct Run {
+        uint32_t first, end;
+    };
+
     uint32_t first_tile_ = 0, tile_count_ = 0;
-    std::vector<uint32_t> starts_;
-    std::vector<const Primitive*> primitives_;
+    std::vector<uint32_t> starts_;  // by tile, in runs_
+    std::vector<Run> runs_;
+    std::vector<BinEntry> entries_;
 };
 
 // Owns the primitives that one thread sets up, until their tiles are rendered.
@@ -35,30 +42,34 @@ public:
         return static_cast<std::byte*>(arena_.allocate(size, 16));
     }
 
-    // A primitive on a layer that the target lacks is dropped.
-    void add(const Primitive& primitive, uint32_t layer) {
+    // The bounds are as in Edges. An entry on a layer that the target lacks is dropped.
+    [[gnu::always_inline]] void add(const BinEntry& entry, uint32_t low, uint32_t high, uint32_t layer) {
         if (layer >= layers_) return;
-        const uint32_t left = (primitive.low & 0xffffU) / tile_size;
-        const uint32_t right = (primitive.high & 0xffffU) / tile_size;
-        const uint32_t top = (primitive.high >> 16) / tile_size;
-        for (uint32_t row = (primitive.low >> 16) / tile_size; row <= top; ++row)
-            for (uint32_t column = left; column <= right; ++column)
-                entries_.push_back({&primitive, (layer * rows_ + row) * columns_ + column});
+        const uint32_t left = (low & 0xffff) / tile_size, right = (high & 0xffff) / tile_size;
+        for (uint32_t row = (low >> 16) / tile_size; row <= (high >> 16) / tile_size; ++row) {
+            for (uint32_t column = left; column <= right; ++column) {
+                const uint32_t tile = (layer * rows_ + row) * columns_ + column;
+                if (std::exchange(last_tile_, tile) != tile)
+                    runs_.push_back({tile, static_cast<uint32_t>(entries_.size())});
+                entries_.emplace_back() = entry;
+            }
+        }
     }
 
-    // Sorts what was added since the last call into `bins`, and returns how much memory it takes.
+    // Moves what was added since the last call into `bins`, and returns how much memory it takes.
     size_t finish(Bins& bins);
 
 private:
-    struct Entry {
-        const Primitive* primitive;
-        uint32_t tile;
+    static constexpr uint32_t no_tile = ~0U;
+    struct Run {
+        uint32_t tile, first;
     };
 
-    uint32_t columns_ = 0, rows_ = 0, layers_ = 0;
+    uint32_t columns_ = 0, rows_ = 0, layers_ = 0, last_tile_ = no_tile;
     Arena arena_;
     size_t bytes_ = 0;
-    std::vector<Entry> entries_;
+    std::vector<Run> runs_;
+    std::vector<BinEntry> entries_;
 };
 
 }  // namespace tepui::cpu

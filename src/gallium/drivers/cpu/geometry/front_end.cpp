@@ -30,21 +30,21 @@ void FrontEnd::process(const Scene& scene, const Chunk& chunk) {
     const uint32_t* const vertices = shade_vertices();
     if (call_->geometry_kernel) return shade_geometry(vertices);
     assembler_.primitives.drop_adjacency();
+    prepare_triangles(assembler_.primitives.corner_count, vertices, assembler_.vertices.count);
     consume(assembler_.primitives, vertices);
 }
 
 uint32_t* FrontEnd::make_room(std::vector<Row>& rows, const VertexLayout& layout, uint32_t vertices) {
-    rows.resize(std::max<size_t>(rows.size(), size_t{vertices / lanes + 1} * layout.rows));
+    rows.resize(std::max<size_t>(rows.size(), size_t{vertices / lanes + 1} * layout.rows + 3));
     return rows[0].words;
 }
 
 void FrontEnd::bin_clear(const Clear& clear) {
     const Bounds& bounds = clear.bounds;
-    const auto* const rectangle =
-        new (binner.allocate(sizeof(Primitive))) Primitive{.draw = static_cast<int32_t>(call_index_),
-                                                           .low = pack_pixel(bounds.left, bounds.bottom),
-                                                           .high = pack_pixel(bounds.right, bounds.top)};
-    for (uint32_t layer = 0; layer < layers_; ++layer) binner.add(*rectangle, layer);
+    for (uint32_t layer = 0; layer < layers_; ++layer) {
+        binner.add({.call = call_index_}, pack_pixel(bounds.left, bounds.bottom), pack_pixel(bounds.right, bounds.top),
+                   layer);
+    }
 }
 
 const uint32_t* FrontEnd::shade_vertices() {
@@ -76,7 +76,17 @@ void FrontEnd::shade_geometry(const uint32_t* inputs) {
                                       .count = list.count,
                                       .corner_stride = PrimitiveList::stride};
     call_->geometry_kernel->run(workspace_, &arguments, block_numbers_.data(), divide_up(list.count, lanes));
+    prepare_triangles(corner_count(program.shader(Stage::geometry).output_primitive), arguments.vertices, most);
     assemble_strips(arguments.vertices);
+}
+
+void FrontEnd::prepare_triangles(uint32_t corners, const uint32_t* vertices, uint32_t count) {
+    const pipe::Rasterizer& state = call_->raster->state;
+    filled_triangles_ = call_->fragment_kernel && corners == 3 && state.fill_front == pipe::FillMode::fill &&
+                        state.fill_back == pipe::FillMode::fill;
+    if (!filled_triangles_) return;
+    const VertexLayout& layout = call_->program->last_layout();
+    TEPUI_FOR_ISA(isa_, group_rows)(vertices, layout.rows, count, make_room(grouped_, layout, count));
 }
 
 void FrontEnd::assemble_strips(const uint32_t* vertices) {
@@ -110,10 +120,8 @@ void FrontEnd::consume(PrimitiveList& list, const uint32_t* vertices) {
     if (call_->counters) call_->counters->primitives_generated += list.count;
     if (call_->feedback) capture(list, vertices);
     if (call_->fragment_kernel) {
-        const pipe::Rasterizer& state = call_->raster->state;
         list.pad();
-        if (list.corner_count == 3 && state.fill_front == pipe::FillMode::fill &&
-            state.fill_back == pipe::FillMode::fill) {
+        if (filled_triangles_) {
             bin_filled_triangles(list, vertices);
         } else {
             bin_others(list, vertices);
@@ -149,20 +157,23 @@ uint32_t FrontEnd::layer_of(const uint32_t* vertices, uint32_t first_corner, uin
 }
 
 void FrontEnd::bin_filled_triangles(const PrimitiveList& list, const uint32_t* vertices) {
-    TEPUI_FOR_ISA(isa_, cull_triangles)(*call_->raster, vertices, list, survivors_);
+    const uint32_t* const grouped = grouped_[0].words;
+    TEPUI_FOR_ISA(isa_, cull_triangles)(*call_->raster, grouped, list, survivors_);
     if (survivors_.count == 0) return;
-    const size_t size = call_->program->primitive_size;
+    const size_t edges_size = survivors_.need_edges ? sizeof(Edges) : 0;
+    const size_t size = edges_size + call_->program->primitive_size;
     std::byte* const records = binner.allocate(survivors_.count * size);
-    TEPUI_FOR_ISA(isa_, set_up_triangles)(*call_, call_index_, vertices, survivors_, records);
+    TEPUI_FOR_ISA(isa_, set_up_triangles)(*call_, grouped, survivors_, records);
 
     const auto& [first, second, third] = survivors_.corners;
     for (uint32_t i = 0; i < survivors_.count; ++i) {
         const uint32_t layer = layer_of(vertices, first[i], third[i]);
-        if (survivors_.needs_clipping[i]) {
+        if (survivors_.stamps[i] == Survivors::needs_clipping) {
             const Corners corners{vertices, call_->program->last_layout(), {first[i], second[i], third[i]}};
             PrimitiveSetup(*call_, call_index_, corners, survivors_.ids[i], layer, binner).triangle();
         } else {
-            binner.add(*reinterpret_cast<const Primitive*>(records + i * size), layer);
+            const auto* const primitive = reinterpret_cast<const Primitive*>(records + i * size + edges_size);
+            binner.add({primitive, call_index_, survivors_.stamps[i]}, survivors_.lows[i], survivors_.highs[i], layer);
         }
     }
 }

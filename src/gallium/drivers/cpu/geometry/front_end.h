@@ -34,6 +34,7 @@ private:
     void bin_clear(const Clear& clear);
     const uint32_t* shade_vertices();
     void shade_geometry(const uint32_t* inputs);
+    void prepare_triangles(uint32_t corners, const uint32_t* vertices, uint32_t count);
     void assemble_strips(const uint32_t* vertices);
     void consume(PrimitiveList& list, const uint32_t* vertices);
     void capture(const PrimitiveList& list, const uint32_t* vertices) const;
@@ -46,10 +47,11 @@ private:
     const Call* call_ = nullptr;
     uint32_t call_index_ = 0, layers_ = 0;
     uint32_t stipple_ = 0;
+    bool filled_triangles_ = false;  // and so the vertices are in grouped_ too
 
     std::array<uint32_t, VertexList::capacity / lanes> block_numbers_;  // the items of both kernels
     Assembler assembler_;
-    std::vector<Row> shaded_, emitted_;
+    std::vector<Row> shaded_, emitted_, grouped_;
     alignas(64) PrimitiveList::Column emitted_counts_;
     PrimitiveList strips_;
     Survivors survivors_;

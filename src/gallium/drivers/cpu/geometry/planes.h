@@ -17,6 +17,7 @@ struct WindowVertexOf {
 template <class I, class F, class D>
 struct TriangleMath {
     using Vertex = WindowVertexOf<I, F>;
+    using Edges = EdgesOf<I>;
     using Record = PrimitiveOf<I, F>;
 
     template <class To, class From>
@@ -44,7 +45,7 @@ struct TriangleMath {
     }
 
     // Sets the bounds to the pixels with a sample in the triangle's box. The result is negative if there is none.
-    [[gnu::always_inline]] static I bound(Record& out, const Vertex* v, const Bounds& within, bool multisample) {
+    [[gnu::always_inline]] static I bound(Edges& out, const Vertex* v, const Bounds& within, bool multisample) {
         const int32_t first_sample = multisample ? subpixels / 8 : subpixels / 2;
         const auto from = [&](I a, I b, I c, int32_t limit) __attribute__((always_inline)) {
             return greatest((least(least(a, b), c) + (first_sample - 1)) >> subpixel_bits, I{} + limit);
@@ -61,7 +62,7 @@ struct TriangleMath {
         return (right - left) | (top - bottom);
     }
 
-    [[gnu::always_inline]] static void set_edges(Record& out, const Vertex* v, F signed_area) {
+    [[gnu::always_inline]] static void set_edges(Edges& out, const Vertex* v, F signed_area) {
         const auto clockwise = signed_area < 0;
         out.x[0] = v[0].x;
         out.y[0] = v[0].y;

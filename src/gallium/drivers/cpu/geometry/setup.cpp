@@ -77,9 +77,9 @@ void PrimitiveSetup::fill(const Outline& outline) {
     for (uint32_t i = 2; i < outline.count; ++i) {
         const WindowVertex v[3] = {outline.vertices[0], outline.vertices[i - 1], outline.vertices[i]};
         const float area = Math::area(v);
-        if (area == 0 || !set_facing(area) || Math::bound(record_, v, raster_.viewport, raster_.multisample) < 0)
+        if (area == 0 || !set_facing(area) || Math::bound(edges_, v, raster_.viewport, raster_.multisample) < 0)
             continue;
-        Math::set_edges(record_, v, area);
+        Math::set_edges(edges_, v, area);
         Math::set_planes(record_, v, Math::gradients(v, area));
         if (raster_.state.offset_fill) record_.depth.value += Math::depth_offset(record_.depth, v, raster_);
         add();
@@ -133,7 +133,7 @@ void PrimitiveSetup::draw_point(const WindowVertex& center) {
     const int32_t top = center.y + half;
     if (raster_.multisample) return add_quad({{{left, bottom}, {right, bottom}, {right, top}, {left, top}}}, within);
     const WindowVertex box[3] = {{left, bottom}, {right, top}, {right, top}};
-    if (Math::bound(record_, box, within, false) >= 0) add();
+    if (Math::bound(edges_, box, within, false) >= 0) add();
 }
 
 void PrimitiveSetup::draw_line(const WindowVertex& from, const WindowVertex& to, uint32_t& stipple) {
@@ -206,16 +206,17 @@ void PrimitiveSetup::add_quad(const std::array<std::array<int32_t, 2>, 4>& point
         const WindowVertex v[3] = {
             {points[0][0], points[0][1]}, {points[i - 1][0], points[i - 1][1]}, {points[i][0], points[i][1]}};
         const float area = Math::area(v);
-        if (area == 0 || Math::bound(record_, v, within, raster_.multisample) < 0) continue;
-        Math::set_edges(record_, v, area);
+        if (area == 0 || Math::bound(edges_, v, within, raster_.multisample) < 0) continue;
+        Math::set_edges(edges_, v, area);
         add();
     }
 }
 
 void PrimitiveSetup::add() {
-    for (uint32_t i = 0; i < 2; ++i) record_.w[i] = corners_.number(i + 1, row::position + 3);
-    auto* const primitive = new (binner_.allocate(call_.program->primitive_size)) Primitive(record_);
+    auto* const edges = new (binner_.allocate(sizeof(Edges) + call_.program->primitive_size)) Edges(edges_);
+    auto* const primitive = new (edges + 1) Primitive(record_);
     auto* words = reinterpret_cast<uint32_t*>(primitive + 1);
+    for (uint32_t i = 1; call_.program->has_noperspective && i < 3; ++i) *words++ = corners_.word(i, row::position + 3);
     const uint32_t provoking = raster_.state.provoking_first ? 0 : 2;
     for (const VaryingSource& varying : call_.program->varyings) {
         if (varying.flat) {
@@ -228,7 +229,7 @@ void PrimitiveSetup::add() {
                            ? 0
                            : std::bit_cast<uint32_t>(corners_.number(i, varying.row) - corners_.number(0, varying.row));
     }
-    binner_.add(*primitive, layer_);
+    binner_.add({primitive, call_index_}, edges_.low, edges_.high, layer_);
 }
 
 }  // namespace tepui::cpu

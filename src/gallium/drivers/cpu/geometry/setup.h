@@ -12,9 +12,13 @@ class PrimitiveSetup {
 public:
     PrimitiveSetup(const Call& call, uint32_t call_index, const Corners& corners, uint32_t id, uint32_t layer,
                    Binner& binner)
-        : call_(call), raster_(*call.raster), corners_(corners), id_(id), layer_(layer), binner_(binner) {
-        record_.draw = static_cast<int32_t>(call_index);
-    }
+        : call_(call),
+          raster_(*call.raster),
+          corners_(corners),
+          call_index_(call_index),
+          id_(id),
+          layer_(layer),
+          binner_(binner) {}
 
     void point();
     // `stipple` counts the pixels since the strip's start.
@@ -35,8 +39,9 @@ private:
     const Call& call_;
     const RasterState& raster_;
     const Corners& corners_;
-    const uint32_t id_, layer_;
+    const uint32_t call_index_, id_, layer_;
     Binner& binner_;
+    Edges edges_{};
     Primitive record_{};
     bool constant_ = false;  // the varyings of a point, which are its one vertex's
     uint32_t base_corner_ = 0;

@@ -68,8 +68,8 @@ TexelFilter::TexelFilter(const View& view, Stage stage)
                view.key.mip_filter == pipe::MipFilter::none) {}
 
 Axis TexelFilter::axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const {
-    return {view_.key.wrap[index], point.coordinates[index], view_.key.normalized, level.size[index],
-            point.offset[index]};
+    return {view_.key.wrap[index], point.coordinates[index], view_.key.normalized,
+            level.size[index],     point.offset[index],      view_.key.gutters && index < 2};
 }
 
 // A tap that leaves the face of a seamless cube, by one texel at most, is marked as one in a border would be.
@@ -86,7 +86,7 @@ aux::Words TexelFilter::border_if(std::optional<Bool> outside, aux::Words texel)
 }
 
 TexelFilter::Sum TexelFilter::start(const aux::Words& texel, const SamplePoint& point) const {
-    if (packed_) return {texel[0] << 7U & 0x7f807f80U, texel[0] >> 1U & 0x7f807f80U};
+    if (packed_) return {texel[0].apply(Op::permute_4x8, 0x02800080U), texel[0] & 0xff00ff00U};
     aux::Channels color = view_.unpack(texel);
     if (point.reference) {
         const Bool passes = compare(view_.key.compare, *point.reference, color[0].as<Float>());
@@ -98,9 +98,9 @@ TexelFilter::Sum TexelFilter::start(const aux::Words& texel, const SamplePoint& 
 TexelFilter::Sum TexelFilter::mix(const Sum& a, const Sum& b, UInt weight) const {
     Sum sum = a;
     if (packed_) {
-        const UInt both = weight.apply(Op::permute_4x8, 0x00800080U).apply(Op::ushr_2x16, 0x00010001U);
-        for (size_t i = 0; i < 2; ++i)
-            sum[i] = b[i].apply(Op::sub_2x16, a[i]).apply(Op::mul_q15_2x16, both).apply(Op::add_2x16, a[i]);
+        const UInt both = weight.apply(Op::permute_4x8, 0x00800080U);
+        const auto share = [&](UInt value) { return value.apply(Op::umul_high_2x16, both); };
+        for (size_t i = 0; i < 2; ++i) sum[i] = a[i].apply(Op::sub_2x16, share(a[i])).apply(Op::add_2x16, share(b[i]));
         return sum;
     }
     const Float t = to_float((weight & weight_mask).as<Int>()) / (weight_mask + 1.0F);
@@ -122,7 +122,7 @@ aux::Channels TexelFilter::finish(const Sum& sum) const {
         Float value(view_.builder(), i == 3 ? 1.0F : 0.0F);
         if (channel) {
             const UInt word = sum[channel.offset / 8 % 2];
-            value = to_float((channel.offset < 16 ? word & 0xffffU : word >> 16U).as<Int>()) * (1.0F / (255 << 7));
+            value = to_float((channel.offset < 16 ? word & 0xffffU : word >> 16U).as<Int>()) * (1.0F / (255 << 8));
         }
         color[i] = value.as<UInt>();
     }
@@ -147,13 +147,15 @@ TexelFilter::Sum TexelFilter::nearest(const SamplePoint& point, const ViewLevel&
         const TexelWindow window(view_, level, layer, {&indices[0], 1}, {&indices[1], 1});
         return choose(any(window.misses()), gathered, [&] { return window.load(); });
     };
-    const auto in_rows = [&] { return Texels{load_rows(view_, offset)}; };
-    const Texels texels = in_rows_ ? choose(any(breaks_row(offset)), scattered, in_rows) : scattered();
+    if (!in_rows_) return start(border_if(outside, scattered()[0]), point);
+    const TexelRows rows{indices[0], layer + indices[1] * level.stride[1]};
+    const Texels texels = choose(rows.are_broken(), scattered, [&] { return Texels{rows.load(view_)}; });
     return start(border_if(outside, texels[0]), point);
 }
 
 Int TexelFilter::offset_of(const Footprint& footprint, uint32_t number, const SamplePoint& point,
                            const ViewLevel& level) const {
+    if (number & 2 && footprint[1].adjacent) return offset_of(footprint, number ^ 2, point, level) + level.stride[1];
     Int offset = layer_offset(point, level);
     for (uint32_t i = axes_; i-- > 0;) offset = offset + footprint[i].taps[number >> i & 1].index * level.stride[i];
     return offset;
@@ -227,15 +229,15 @@ TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& 
     if (!in_rows_) return weigh(footprint, point, level);
 
     // Where pixels and texels coincide, there is nothing to filter.
-    const auto first = [&] { return offset_of(footprint, 0, point, level); };
-    UInt irregular = ballot(((footprint[0].weight | footprint[1].weight) & weight_mask) != 0U);
-    change_if(irregular == 0U, {&irregular, 1}, [&] { irregular = ballot(breaks_row(first())); });
+    const TexelRows rows{footprint[0].taps[0].index,
+                         layer_offset(point, level) + footprint[1].taps[0].index * level.stride[1],
+                         footprint[0].weight & weight_mask, footprint[1].weight & weight_mask};
     const auto in_rows = [&] {
         const std::optional<Bool> outside = either(footprint[0].taps[0].outside, footprint[1].taps[0].outside);
-        return Texels{start(border_if(outside, load_rows(view_, first())), point)};
+        return Texels{start(border_if(outside, rows.load(view_)), point)};
     };
     const auto weighed = [&] { return Texels{weigh(footprint, point, level)}; };
-    return choose(irregular != 0U, weighed, in_rows)[0];
+    return choose(rows.are_broken(), weighed, in_rows)[0];
 }
 
 std::array<aux::Channels, 4> TexelFilter::gather(const SamplePoint& point, const ViewLevel& level) const {

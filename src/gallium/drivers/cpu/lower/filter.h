@@ -17,7 +17,7 @@ struct SamplePoint {
 
 class TexelFilter {
 public:
-    // A colour while it is filtered: Channels or, for UNORM8, bytes 0 and 2 and bytes 1 and 3 as two words of 8.7 fixed
+    // A colour while it is filtered: Channels or, for UNORM8, bytes 0 and 2 and bytes 1 and 3 as two words of 8.8 fixed
     // point. Those take half of the instructions.
     using Sum = aux::Channels;
 

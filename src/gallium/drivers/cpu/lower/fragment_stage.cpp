@@ -31,8 +31,7 @@ public:
             usage_.writes_memory || usage_.outputs[target::depth] || usage_.outputs[target::stencil];
         const bool kills = usage_.discards || key_.alpha_to_coverage || usage_.outputs[target::sample_mask];
         const bool early = shader_.early_fragment_tests || (!decides_outcome && !kills);
-        const bool predicted =
-            !early && !decides_outcome && !tests.faces[0].writes_on_failure() && !tests.faces[1].writes_on_failure();
+        const bool predicted = !early && !decides_outcome && !tests.writes_on_failure();
         if (early) apply_tests();
         for (uint32_t i = 0; predicted && i < samples_; ++i) live_[i] = test(i).predict(live_[i]);
 
@@ -123,7 +122,7 @@ private:
         const bool perspective = shader_.inputs[slot].interpolation == Interpolation::smooth;
         for (size_t i = 0; i < 2; ++i) {
             const Float w = perspective ? 1.0F / evaluate(offsetof(cpu::Primitive, inverse_w), at)
-                                        : field(offsetof(cpu::Primitive, w) + 4 * i);
+                                        : field(sizeof(cpu::Primitive) + 4 * i);
             value = fma(weight(i, at) * w, field(offset + 4 * (i + 1)), value);
         }
         return value;

@@ -11,7 +11,7 @@ using namespace ir;
 
 struct Location {
     Bool inside;
-    Int offset;  // safe to read in every lane
+    Int column, row_offset, offset;  // safe to read in every lane
 };
 
 Bool below(Int index, Int count) { return index.as<UInt>() < count.as<UInt>(); }
@@ -32,17 +32,19 @@ Location locate(const View& view, const TextureOperands& operands) {
         inside = inside & below(position, count);
         offset = offset + position * stride;
     };
-    for (uint32_t i = 0; i < view.access.axes(); ++i) {
-        Int position(builder, operands.coordinates[i]);
-        if (operands.offset[i] != Value::none) position = position + Int(builder, operands.offset[i]);
-        step(position, level.size[i], level.stride[i]);
-    }
+    const auto position = [&](uint32_t axis) {
+        const Int coordinate(builder, operands.coordinates[axis]);
+        return operands.offset[axis] == Value::none ? coordinate : coordinate + Int(builder, operands.offset[axis]);
+    };
+    for (uint32_t i = 1; i < view.access.axes(); ++i) step(position(i), level.size[i], level.stride[i]);
     if (operands.layer != Value::none) step(Int(builder, operands.layer), level.size[2], level.stride[2]);
     if (multisample) {
         step(Int(builder, operands.level), view.field<Int>(offsetof(ViewDescriptor, samples)),
              view.field<Int>(offsetof(ViewDescriptor, sample_stride)));
     }
-    return {inside, select(inside, offset, level.offset)};
+    const Bool in_row = below(position(0), level.size[0]);
+    const Int column = select(in_row, position(0), 0), row_offset = select(inside, offset, level.offset);
+    return {inside & in_row, column, row_offset, row_offset + column * level.stride[0]};
 }
 
 }  // namespace
@@ -51,9 +53,10 @@ aux::Channels load_texel(const View& view, const TextureOperands& operands, Op o
     if (!view.is_bound()) return view.swizzle(view.zeros());
     const Location location = locate(view, operands);
     const auto gathered = [&] { return Texels{view.load(location.offset, op)}; };
-    const auto in_rows = [&] { return Texels{load_rows(view, location.offset)}; };
+    const TexelRows rows{location.column, location.row_offset};
+    const auto in_rows = [&] { return Texels{rows.load(view)}; };
     const bool tries_rows = op == Op::read && view.format.bytes == 4;
-    aux::Words words = (tries_rows ? choose(any(breaks_row(location.offset)), gathered, in_rows) : gathered())[0];
+    aux::Words words = (tries_rows ? choose(rows.are_broken(), gathered, in_rows) : gathered())[0];
     for (uint32_t i = 0; i < aux::word_count(view.format); ++i) words[i] = select(location.inside, words[i], 0U);
     return view.swizzle(view.unpack(words));
 }

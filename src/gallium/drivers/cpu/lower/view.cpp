@@ -14,11 +14,13 @@ ViewLevel View::level(Int index) const {
     const auto extent = [&](size_t offset, bool shrinks) {
         return top || !shrinks ? field<Int>(offset) : max(field<Int>(offset) >> index, 1);
     };
+    const Int width = extent(offsetof(ViewDescriptor, width), true);
+    const Int row_stride = (width * int32_t{format.bytes} + field<Int>(offsetof(ViewDescriptor, row_padding))) &
+                           field<Int>(offsetof(ViewDescriptor, row_mask));
     return {
-        .size = {extent(offsetof(ViewDescriptor, width), true), extent(offsetof(ViewDescriptor, height), true),
+        .size = {width, extent(offsetof(ViewDescriptor, height), true),
                  extent(offsetof(ViewDescriptor, depth), access.dimension == Dimension::d3)},
-        .stride = {Int(builder(), format.bytes), entry(offsetof(ViewDescriptor, row_stride)),
-                   entry(offsetof(ViewDescriptor, layer_stride))},
+        .stride = {Int(builder(), format.bytes), row_stride, entry(offsetof(ViewDescriptor, layer_stride))},
         .offset = entry(offsetof(ViewDescriptor, offset)),
         .is_top = top,
     };

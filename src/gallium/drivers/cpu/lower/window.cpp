@@ -21,17 +21,24 @@ Int word_of(Int column, const FormatInfo& format) { return column >> std::countr
 
 }  // namespace
 
-Bool breaks_row(Int offset) {
-    Builder& builder = *offset.builder;
+Bool TexelRows::are_broken() const {
+    Builder& builder = *column.builder;
     const Int lane(builder, builder.emit(Op::lane_index)[0]);
-    Int first = offset;
-    for (const int32_t bit : {1, 2})
-        first = select((lane & bit) != 0, Int(builder, builder.emit(Op::swap_lanes, {first}, bit)[0]), first);
-    return offset != first + (lane & 3) * 4;
+    const auto differs = [](Int bits, std::optional<UInt> fraction) {
+        return ballot((fraction ? bits | fraction->as<Int>() : bits) != 0);
+    };
+    Int first_in_row = row_offset;
+    for (const int32_t bit : {1, 2}) {
+        const Int neighbour(builder, builder.emit(Op::swap_lanes, {first_in_row}, bit)[0]);
+        first_in_row = select((lane & bit) != 0, neighbour, first_in_row);
+    }
+    return (differs((column - (lane & 3)) ^ in_lane(column, 0), column_fraction) |
+            differs(row_offset ^ first_in_row, row_fraction)) != 0U;
 }
 
-aux::Words load_rows(const View& view, Int offset) {
-    return {UInt(view.builder(), view.builder().emit(Op::read_rows, {view.base(), offset})[0])};
+aux::Words TexelRows::load(const View& view) const {
+    const Address first_column = advance(view.base(), in_lane(column, 0) * 4);
+    return {UInt(view.builder(), view.builder().emit(Op::read_rows, {first_column, row_offset})[0])};
 }
 
 bool TexelWindow::pays(const FormatInfo& format) { return host_isa() == Isa::avx512 && format.bytes <= 4; }

@@ -2,16 +2,23 @@
 // lane's out of registers, takes a third of the time that gathering them does.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "gallium/drivers/cpu/lower/view.h"
 
 namespace tepui::cpu {
 
-// Quicker still is a picture of 4-byte texels at its own size: each row of the block reads consecutive words.
-// load_rows() is right for the lanes that do not break their row.
-ir::Bool breaks_row(ir::Int offset);
-aux::Words load_rows(const View& view, ir::Int offset);
+// Quicker still is a picture of 4-byte texels at its own size: each row of the block reads consecutive words. The axes
+// are checked apart, so that the taps of a convolution share those checks.
+struct TexelRows {
+    ir::Int column, row_offset;
+    std::optional<ir::UInt> column_fraction, row_fraction;  // which must be zero
+
+    // Of the whole block.
+    ir::Bool are_broken() const;
+    aux::Words load(const View& view) const;
+};
 
 class TexelWindow {
 public:

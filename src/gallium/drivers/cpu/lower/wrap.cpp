@@ -91,16 +91,16 @@ TapPair linear_taps(const Axis& axis, std::optional<Bool> nearest) {
     if (!folds(axis)) return wrap_each(axis, nearest);
     const bool repeats = axis.wrap == Wrap::repeat;
     const Int last = axis.size - 1;
-    const Float exact = fma(fold(axis), scale_of(axis) * one_texel, -one_texel / 2);
+    const Float exact = fma(repeats ? max(fold(axis), 0.0F) : fold(axis), scale_of(axis) * one_texel, -one_texel / 2);
     Int position = to_fixed(repeats ? exact : max(exact, 0.0F), nearest);
     if (nearest) position = select(*nearest, unsigned_min(snap(position), last << weight_bits), position);
-    // As an unsigned number, a position before the first texel's centre is huge.
-    if (repeats) position = unsigned_min(position, position + (axis.size << weight_bits));
-    position = unsigned_min(position, repeats ? (axis.size << weight_bits) - 1 : last << weight_bits);
+    if (!repeats) position = unsigned_min(position, last << weight_bits);
 
-    const Int first = position >> weight_bits;
-    const Int second = repeats ? select(first == last, 0, first + 1) : min(first + 1, last);
-    return {{Tap{first}, Tap{second}}, position.as<UInt>(), !repeats};
+    // At an edge that clamps, what lies beyond has no weight.
+    const Int first = position >> weight_bits, second = first + 1;
+    if (axis.gutters) return {{Tap{first}, Tap{second}}, position.as<UInt>(), true};
+    return {{Tap{unsigned_min(first, last)}, Tap{repeats ? select(second > last, 0, second) : min(second, last)}},
+            position.as<UInt>()};
 }
 
 TapPair gather_taps(const Axis& axis) {

@@ -1,4 +1,5 @@
-// From a coordinate to the texels that a filter takes along one axis. They lie inside the level for any input.
+// From a coordinate to the texels that a filter takes along one axis. They lie inside the level, or in its
+// gutters, for any input.
 #pragma once
 
 #include <optional>
@@ -18,6 +19,7 @@ struct Axis {
     bool normalized;
     ir::Int size;
     std::optional<ir::Int> offset;  // in texels
+    bool gutters;                   // at both ends: see gutters.h
 };
 
 struct Tap {
@@ -27,9 +29,8 @@ struct Tap {
 
 struct TapPair {
     std::array<Tap, 2> taps;
-    ir::UInt weight;  // the second tap's, in the low weight_bits
-    // The texel that follows the first tap may stand for the second, as that has no weight where it is another.
-    bool adjacent = false;
+    ir::UInt weight;        // the second tap's, in the low weight_bits
+    bool adjacent = false;  // the second is always the next in memory
 };
 
 Tap nearest_tap(const Axis& axis);

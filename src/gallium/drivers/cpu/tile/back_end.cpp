@@ -9,27 +9,24 @@
 namespace tepui::cpu {
 
 void BackEnd::render(const Scene& scene, std::span<const Bins> batches, uint32_t tile, uint32_t discard) {
-    call_ = nullptr;
-    item_count_ = 0;
-    for (const Bins& bins : batches) {
-        const std::span primitives = bins.of_tile(tile);
-        if (!call_ && !primitives.empty()) begin(scene.target, tile);
-        for (size_t i = 0; i < primitives.size(); ++i) {
-            // Another thread may have written them.
-            if (i + 4 < primitives.size())
-                for (size_t line = 0; line < 3; ++line)
-                    __builtin_prefetch(reinterpret_cast<const char*>(primitives[i + 4]) + 64 * line);
-            const Call* const call = &scene.calls[primitives[i]->draw];
-            if (call != call_ || item_count_ > items_per_run) shade();
-            call_ = call;
-            if (call->clear) {
-                clear(*call->clear);
-            } else {
-                add(*primitives[i]);
-            }
+    entries_.clear();
+    for (const Bins& bins : batches) bins.append_tile(tile, entries_);
+    if (entries_.empty()) return;
+    begin(scene.target, tile);
+    for (size_t i = 0; i < entries_.size(); ++i) {
+        // Another thread may have written them.
+        const auto ahead = reinterpret_cast<uintptr_t>(entries_[std::min(i + 4, entries_.size() - 1)].primitive);
+        for (size_t line = 0; line < 3; ++line)
+            __builtin_prefetch(reinterpret_cast<const void*>(ahead - sizeof(Edges) + 64 * line));
+        const Call* const call = &scene.calls[entries_[i].call];
+        if (call != call_ || item_count_ > items_per_run) shade();
+        call_ = call;
+        if (call->clear) {
+            clear(*call->clear);
+        } else {
+            add(entries_[i]);
         }
     }
-    if (!call_) return;
     shade();
     for (const unsigned i : SetBits(written_ & ~discard)) {
         view(i).store();
@@ -46,6 +43,8 @@ void BackEnd::begin(const Target& target, uint32_t tile) {
     width_ = std::min(target.width - x_, tile_size);
     height_ = std::min(target.height - y_, tile_size);
     loaded_ = written_ = 0;
+    item_count_ = 0;
+    coarse_ = {};
 
     const auto size_of = [&](const Surface& surface) {
         return plane_offset(divide_up(surface.bytes, 4), 0, target.samples);
@@ -103,14 +102,37 @@ void BackEnd::clear(const Clear& clear) {
             view(i).fill(texel, bounds);
         }
         written_ |= 1U << i;
+        if (i == depth_surface) coarse_ = {};
     }
 }
 
-void BackEnd::add(const Primitive& primitive) {
+// Finding the bounds takes as long as a few dozen depth tests. So that waits until the tile could be covered, and waits
+// longer each time that nothing was hidden.
+bool BackEnd::hides(const Primitive& primitive) {
+    if (coarse_.tested >= coarse_.interval) {
+        TEPUI_FOR_ISA(isa_, find_depth_bounds)(arguments_.surfaces[depth_surface], target_->samples, target_->depth,
+                                               depth_bounds_);
+        coarse_ = {.known = true, .interval = 2 * coarse_.interval};
+    }
+    if (!coarse_.known ||
+        !TEPUI_FOR_ISA(isa_, is_hidden)(depth_bounds_, primitive, static_cast<int32_t>(x_), static_cast<int32_t>(y_),
+                                        call_->fragment_arguments.max_depth))
+        return false;
+    coarse_.interval = CoarseDepth{}.interval;
+    return true;
+}
+
+void BackEnd::add(const BinEntry& entry) {
     FragmentItem* const first = &items_[item_count_];
-    const auto rasterizer =
-        call_->raster->multisample ? TEPUI_FOR_ISA(isa_, rasterize_samples) : TEPUI_FOR_ISA(isa_, rasterize);
-    FragmentItem* end = rasterizer(primitive, static_cast<int32_t>(x_), static_cast<int32_t>(y_), first);
+    FragmentItem* end = nullptr;
+    if (entry.stamp != 0) {
+        end = TEPUI_FOR_ISA(isa_, unpack_stamp)(entry, first);
+    } else {
+        if (call_->skips_if_hidden && hides(*entry.primitive)) return;
+        const auto rasterizer =
+            call_->raster->multisample ? TEPUI_FOR_ISA(isa_, rasterize_samples) : TEPUI_FOR_ISA(isa_, rasterize);
+        end = rasterizer(*entry.primitive, static_cast<int32_t>(x_), static_cast<int32_t>(y_), first);
+    }
     if (call_->per_sample) {
         const std::span blocks(first, end);
         for (uint32_t sample = 1; sample < sample_count; ++sample)
@@ -136,6 +158,11 @@ void BackEnd::shade() {
     if ((call_->replaces & ~loaded_) != 0 && items_cover_tile()) loaded_ |= call_->replaces;
     load(call_->uses);
     written_ |= call_->writes;
+    if (call_->keeps_nearer) {
+        coarse_.tested += item_count_;
+    } else if (call_->writes & 1U << depth_surface) {
+        coarse_ = {};
+    }
 
     FragmentArguments arguments = call_->fragment_arguments;
     arguments.tile = &arguments_;

@@ -1,7 +1,7 @@
 // Finds the blocks of a tile that a primitive covers.
 #pragma once
 
-#include "gallium/drivers/cpu/abi.h"
+#include "gallium/drivers/cpu/geometry/bins.h"
 #include "util/isa.h"
 
 namespace tepui::cpu {
@@ -12,6 +12,7 @@ namespace tepui::cpu {
 TEPUI_DECLARE_FOR_EACH_ISA(
     FragmentItem* rasterize(const Primitive& primitive, int32_t tile_x, int32_t tile_y, FragmentItem* items);
     FragmentItem* rasterize_samples(const Primitive& primitive, int32_t tile_x, int32_t tile_y, FragmentItem* items);
+    FragmentItem* unpack_stamp(const BinEntry& entry, FragmentItem* items);
 )
 // clang-format on
 
