@@ -1,9 +1,10 @@
-sim_deps = [capture_dep, dependency('libdrm').partial_dependency(compile_args: true, includes: true)]
+sim_deps = [capture_dep, picture_dep, dependency('libdrm').partial_dependency(compile_args: true, includes: true)]
 sim_dep = declare_dependency(
   dependencies: sim_deps,
   link_with: static_library('sim', dependencies: sim_deps, sources: [
     'node/buffer.cpp',
     'node/coherence.cpp',
+    'node/dma_buf.cpp',
     'node/fault.cpp',
     'node/file.cpp',
     'node/injection.cpp',
@@ -23,8 +24,11 @@ sim_dep = declare_dependency(
 sim_node_dep = declare_dependency(
   dependencies: sim_dep,
   link_whole: static_library('sim_node', dependencies: sim_dep, sources: [
+    'node/display.cpp',
+    'node/display_queries.cpp',
     'node/node.cpp',
     'node/preload.cpp',
+    'node/scanout.cpp',
     'node/sysfs.cpp',
   ]))
 

@@ -13,12 +13,15 @@ struct Frame {
     uint32_t format = 0;
     std::vector<uint32_t> pixels;            // top row first
     std::vector<std::array<int, 4>> damage;  // in buffer coordinates
-    bool wants_callback = false;
+    bool wants_callback = false, is_dma_buf = false;
 };
+
+// It can read only linear ones.
+enum class DmaBufs { unknown, taken, refused };
 
 class Compositor {
 public:
-    Compositor();
+    explicit Compositor(DmaBufs dma_bufs);
     ~Compositor();
 
     // The client's end of the socket, for wl_display_connect_to_fd.

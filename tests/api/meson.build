@@ -15,7 +15,8 @@ api_test_sources = files(
 wayland_test_deps = [dependency('wayland-server', required: false), dependency('wayland-egl', required: false)]
 if has_wayland and wayland_test_deps[0].found() and wayland_test_deps[1].found()
   api_test_deps += wayland_test_deps
-  api_test_sources += files('compositor.cpp', 'wayland_test.cpp')
+  api_test_sources += [files('compositor.cpp', 'wayland_test.cpp'), linux_dmabuf['private-code'],
+                       linux_dmabuf['server-header']]
 endif
 
 api_fixture = static_library('api_fixture', 'fixture.cpp', dependencies: api_test_deps)
@@ -50,6 +51,19 @@ foreach driver, chip : simulated_chips
     endforeach
   endif
 endforeach
+
+if has_gbm
+  sharing_test = executable('sharing_test', 'sharing_test.cpp', link_whole: api_fixture, include_directories: includes,
+                            dependencies: [api_test_deps, gbm_library, dependency('libdrm'), dependency('libpng')])
+  foreach driver, chip : simulated_chips
+    if driver in get_option('drivers')
+      test('sharing-' + chip, tepui_command, args: ['run', '--sim', chip, '--', sharing_test], depends: gbm_backend,
+           env: {'TEPUI_CACHE_DIR': 'off'}, timeout: 300)
+    endif
+  endforeach
+  test('sharing-cpu', tepui_command, depends: gbm_backend,
+       args: ['run', '--sim', 'renoir', '--', 'env', 'TEPUI_DRIVER=cpu', sharing_test, '--gtest_filter=Display.*'])
+endif
 
 # Few of these passes would be tiled by choice, and none binned.
 if 'freedreno' in get_option('drivers')

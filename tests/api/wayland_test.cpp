@@ -16,10 +16,19 @@ struct WindowKind {
     const char* name;
     int height, samples;
     EGLint age;  // once the buffers have gone round
+    DmaBufs dma_bufs = DmaBufs::unknown;
 };
 
 // The cpu driver renders straight into the compositor's memory, unless the window is only a few rows high.
-constexpr WindowKind window_kinds[] = {{"Direct", 32, 0, 2}, {"Copied", 2, 0, 1}, {"Multisampled", 32, 4, 0}};
+constexpr WindowKind window_kinds[] = {{"Direct", 32, 0, 2},
+                                       {"Copied", 2, 0, 1},
+                                       {"Multisampled", 32, 4, 0},
+                                       {"DmaBuf", 32, 0, 2, DmaBufs::taken},
+                                       {"RefusedDmaBuf", 32, 0, 2, DmaBufs::refused}};
+
+bool is_cpu() {
+    return std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("tepui cpu");
+}
 
 // Has a window of one column current.
 class Wayland : public testing::TestWithParam<WindowKind> {
@@ -90,7 +99,7 @@ protected:
     }
 
     const int half = GetParam().height / 2;
-    std::optional<Compositor> compositor{std::in_place};
+    std::optional<Compositor> compositor{GetParam().dma_bufs};
     wl_display* connection = wl_display_connect_to_fd(compositor->client_socket());
     EGLDisplay egl = eglGetPlatformDisplay(EGL_PLATFORM_WAYLAND_KHR, connection, nullptr);
     wl_surface* native_surface = nullptr;
@@ -105,6 +114,7 @@ TEST_P(Wayland, ShowsGlsFirstRowAtTheBottom) {
     draw_quad(-1, -1, 1, 0);
     const Frame frame = swap();
     EXPECT_EQ(frame.format, WL_SHM_FORMAT_ARGB8888);
+    EXPECT_EQ(frame.is_dma_buf, !is_cpu() && GetParam().dma_bufs == DmaBufs::taken);
     EXPECT_EQ(frame.pixels, halves(argb_red, argb_blue));
 }
 
@@ -130,9 +140,7 @@ TEST_P(Wayland, FlipsAndClipsDamage) {
 
 TEST_P(Wayland, TellsTheAgeOfWhatTheBufferHolds) {
     // Other drivers draw every frame in one texture, and copy it out.
-    const bool is_cpu =
-        std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("tepui cpu");
-    const EGLint settled = is_cpu ? GetParam().age : std::min(GetParam().age, 1);
+    const EGLint settled = is_cpu() ? GetParam().age : std::min(GetParam().age, 1);
     for (uint8_t frame = 0; frame < 6; ++frame) {
         const EGLint age = query(EGL_BUFFER_AGE_EXT);
         EXPECT_EQ(age, frame < settled ? 0 : settled);

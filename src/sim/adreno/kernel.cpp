@@ -1,12 +1,13 @@
 // The msm kernel driver's ioctls and checks, as Linux 6.8 has them (interface 1.12).
 #include <drm.h>
-#include <fcntl.h>
 
 #include <algorithm>
 #include <bit>
 #include <set>
 
 #include "sim/adreno/command_processor.h"
+#include "sim/adreno/display.h"
+#include "sim/node/dma_buf.h"
 #include "sim/node/gpu.h"
 #include "sim/node/injection.h"
 #include "uapi/msm.h"
@@ -250,8 +251,7 @@ private:
                                    Flags::syncobj_in | Flags::syncobj_out | Flags::fence_number_in;
         if ((call.flags & ~known) != msm::pipe_3d || call.pad)
             refuse(EINVAL, "SUBMIT: the flags {:#x} are invalid", call.flags);
-        if (call.flags & Flags::fence_fd_in && fcntl(call.fence_fd, F_GETFD) < 0)
-            refuse(EINVAL, "SUBMIT: {} is no fence", call.fence_fd);
+        if (call.flags & Flags::fence_fd_in && !is_signalled(call.fence_fd)) return -EINVAL;
         const std::shared_ptr<SubmitQueue> owner = submit_queue(call.queue);
         const auto list = user_array<const msm::SubmitBuffer>(call.buffers, call.buffer_count);
         const std::vector<BufferUse> uses = read_buffers(list);
@@ -315,6 +315,7 @@ public:
                 .compatible = chip_.compatible};
     }
     std::unique_ptr<File> open(Queue& queue) override { return std::make_unique<MsmFile>(queue, chip_); }
+    std::unique_ptr<Tilings> display_tilings() const override { return adreno::display_tilings(chip_); }
 
 private:
     const Chip& chip_;

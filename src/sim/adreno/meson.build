@@ -11,6 +11,7 @@ sim_adreno_dep = declare_dependency(
     'compute.cpp',
     'data_format.cpp',
     'depth_unit.cpp',
+    'display.cpp',
     'draw.cpp',
     'geometry_stage.cpp',
     'machine.cpp',

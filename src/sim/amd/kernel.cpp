@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sim/amd/command_processor.h"
+#include "sim/amd/display.h"
 #include "sim/amd/info.h"
 #include "sim/node/gpu.h"
 #include "util/arithmetic.h"
@@ -373,6 +374,7 @@ public:
         return {"amdgpu", "AMD GPU", 3, 49, 0x1002, machine_.chip.pci_device, machine_.chip.pci_revision};
     }
     std::unique_ptr<File> open(Queue& queue) override { return std::make_unique<AmdgpuFile>(queue, machine_); }
+    std::unique_ptr<Tilings> display_tilings() const override { return amd::display_tilings(machine_.chip); }
 
 private:
     Machine machine_;

@@ -10,6 +10,7 @@ sim_amd_dep = declare_dependency(
     'compute.cpp',
     'data_format.cpp',
     'depth_block.cpp',
+    'display.cpp',
     'draw.cpp',
     'geometry_stage.cpp',
     'hull_stage.cpp',

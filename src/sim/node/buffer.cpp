@@ -42,10 +42,10 @@ std::shared_ptr<Buffer> Buffer::adopt(Descriptor file) {
     const std::lock_guard lock(registry().mutex);
     if (auto known = registry().by_inode[status.st_ino].lock()) return known;
 
-    void* data = mmap(nullptr, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    const uint64_t size = status.st_size / page_size * page_size;  // without a dma-buf's label
+    void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     if (data == MAP_FAILED) return nullptr;
-    std::shared_ptr<Buffer> buffer(
-        new Buffer(std::move(file), status.st_ino, static_cast<std::byte*>(data), status.st_size));
+    std::shared_ptr<Buffer> buffer(new Buffer(std::move(file), status.st_ino, static_cast<std::byte*>(data), size));
     registry().by_inode[status.st_ino] = buffer;
     registry().total_size += buffer->size();
     return buffer;

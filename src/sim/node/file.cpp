@@ -1,11 +1,10 @@
 // The ioctls that every DRM driver has, after the kernel's drm_ioctl.c, drm_gem.c, drm_prime.c and drm_syncobj.c.
 #include <drm.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/eventfd.h>
 
 #include <algorithm>
 
+#include "sim/node/dma_buf.h"
 #include "sim/node/gpu.h"
 
 namespace tepui::sim {
@@ -42,6 +41,8 @@ int get_cap(drm_get_cap& cap) {
     switch (cap.capability) {
     case DRM_CAP_PRIME: cap.value = DRM_PRIME_CAP_IMPORT | DRM_PRIME_CAP_EXPORT; return 0;
     case DRM_CAP_TIMESTAMP_MONOTONIC:
+    case DRM_CAP_DUMB_BUFFER:
+    case DRM_CAP_CRTC_IN_VBLANK_EVENT:
     case DRM_CAP_SYNCOBJ:
     case DRM_CAP_SYNCOBJ_TIMELINE:
     case DRM_CAP_ADDFB2_MODIFIERS: cap.value = 1; return 0;
@@ -77,13 +78,19 @@ SyncObject& File::sync_object(uint32_t handle) const {
 
 uint32_t File::add_buffer(std::shared_ptr<Buffer> buffer) { return add_handle(buffers_, std::move(buffer)); }
 
+uint32_t File::add_plain_buffer(std::shared_ptr<Buffer> buffer) {
+    const uint32_t handle = add_buffer(std::move(buffer));
+    imported(handle);
+    return handle;
+}
+
 uint32_t File::add_sync_object(std::shared_ptr<SyncObject> object) {
     return add_handle(sync_objects_, std::move(object));
 }
 
 int File::export_fence(uint64_t job) {
     queue_.wait(job);
-    return eventfd(1, EFD_CLOEXEC);
+    return create_sync_file();
 }
 
 int File::ioctl(const Identity& identity, unsigned number, const Argument& argument) {
@@ -114,19 +121,13 @@ int File::buffer_ioctl(unsigned number, const Argument& argument) {
         const std::shared_ptr<Buffer> exported = buffer(prime.handle);
         exported->shared = true;
         queue_.wait(exported->last_write);
-        prime.fd = fcntl(exported->fd(), prime.flags & DRM_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
+        prime.fd = export_dma_buf(*exported, prime.flags & DRM_CLOEXEC);
         return prime.fd < 0 ? -errno : 0;
     }
-    const std::shared_ptr<Buffer> found = Buffer::import(prime.fd);
+    const std::shared_ptr<Buffer> found = import_dma_buf(prime.fd);
     if (!found) return -EINVAL;
-    found->shared = true;
     const auto known = std::ranges::find_if(buffers_, [&](const auto& entry) { return entry.second == found; });
-    if (known != buffers_.end()) {
-        prime.handle = known->first;
-    } else {
-        prime.handle = add_buffer(found);
-        imported(prime.handle);
-    }
+    prime.handle = known != buffers_.end() ? known->first : add_plain_buffer(found);
     return 0;
 }
 
@@ -159,8 +160,7 @@ int File::sync_ioctl(unsigned number, const Argument& argument) {
     case number_of(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE): {
         const auto& request = argument.as<drm_syncobj_handle>();
         if (request.flags != DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE) return -EOPNOTSUPP;
-        pollfd fence{.fd = request.fd, .events = POLLIN};
-        if (poll(&fence, 1, 0) != 1 || !(fence.revents & POLLIN)) return -EINVAL;  // all of ours are signalled
+        if (!is_signalled(request.fd)) return -EINVAL;
         sync_object(request.handle).signal_after(0);
         return 0;
     }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "sim/node/queue.h"
+#include "sim/node/scanout.h"
 
 namespace tepui::sim {
 
@@ -61,6 +62,8 @@ public:
     // Refuses with ENOENT if there is none.
     const std::shared_ptr<Buffer>& buffer(uint32_t handle) const;
     SyncObject& sync_object(uint32_t handle) const;
+    // One that no ioctl of the driver's own has made.
+    uint32_t add_plain_buffer(std::shared_ptr<Buffer> buffer);
     // Where mmap on the node finds a buffer.
     static constexpr unsigned mmap_shift = 36;
     static uint64_t mmap_offset(uint32_t handle) { return uint64_t{handle} << mmap_shift; }
@@ -92,6 +95,7 @@ public:
     virtual ~Gpu() = default;
     virtual Identity identity() const = 0;
     virtual std::unique_ptr<File> open(Queue& queue) = 0;
+    virtual std::unique_ptr<Tilings> display_tilings() const { return nullptr; }
 };
 
 // Each simulator defines this. Null if the chip is not one of its own.

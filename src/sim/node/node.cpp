@@ -59,24 +59,28 @@ Node* Node::get() {
     return node;
 }
 
-bool Node::owns(const struct stat& status) {
+std::optional<Minor> Node::owns(const struct stat& status) {
     Node* node = the_node;
-    if (!node || !S_ISSOCK(status.st_mode)) return false;
+    if (!node || !S_ISSOCK(status.st_mode)) return std::nullopt;
     const std::lock_guard lock(node->lock_);
-    return node->clients_.contains(status.st_ino);
+    const auto found = node->clients_.find(status.st_ino);
+    if (found == node->clients_.end()) return std::nullopt;
+    return found->second.primary ? Minor::primary : Minor::render;
 }
 
-int Node::open(int flags) {
+int Node::open(Minor minor, int flags) {
     if (injects(Injection::permission)) return -EACCES;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return -errno;
     if (!(flags & O_CLOEXEC)) fcntl(ends[0], F_SETFD, 0);
+    if (flags & O_NONBLOCK) fcntl(ends[0], F_SETFL, O_NONBLOCK);
     struct stat status{};
     fstat(ends[0], &status);
 
     const std::lock_guard lock(lock_);
     drop_closed_clients();
-    clients_[status.st_ino] = {Descriptor(ends[1]), gpu_->open(queue_)};
+    Client& client = clients_.emplace(status.st_ino, Client{Descriptor(ends[1]), gpu_->open(queue_)}).first->second;
+    if (minor == Minor::primary) display_.opened(client.primary.emplace(Display::Client{*client.file, ends[1]}));
     return ends[0];
 }
 
@@ -87,7 +91,12 @@ void Node::drop_closed_clients() {
     };
     if (std::ranges::none_of(clients_, closed)) return;
     queue_.wait(queue_.submitted());
-    if (queue_.done(queue_.submitted())) std::erase_if(clients_, closed);
+    for (auto next = clients_.begin(); next != clients_.end();) {
+        const auto entry = next++;
+        if (!closed(*entry)) continue;
+        if (entry->second.primary) display_.closed(*entry->second.primary);
+        if (queue_.done(queue_.submitted())) clients_.erase(entry);
+    }
 }
 
 int Node::ioctl(const struct stat& status, unsigned long request, void* argument) {
@@ -98,7 +107,10 @@ int Node::ioctl(const struct stat& status, unsigned long request, void* argument
         std::vector<std::byte> copy(std::max(size, Argument::least_room));
         if (_IOC_DIR(request) & _IOC_WRITE) std::memcpy(copy.data(), argument, size);
         const std::lock_guard lock(lock_);
-        const int result = clients_.at(status.st_ino).file->ioctl(identity_, _IOC_NR(request), {{copy.data(), size}});
+        Client& client = clients_.at(status.st_ino);
+        const Argument copied{{copy.data(), size}};
+        const auto answer = client.primary ? display_.ioctl(*client.primary, _IOC_NR(request), copied) : std::nullopt;
+        const int result = answer ? *answer : client.file->ioctl(identity_, _IOC_NR(request), copied);
         if (_IOC_DIR(request) & _IOC_READ) std::memcpy(argument, copy.data(), size);
         return result;
     } catch (const Refusal& refusal) {

@@ -2,8 +2,6 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <linux/sync_file.h>
-#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
@@ -12,7 +10,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "sim/node/node.h"
+#include "sim/node/dma_buf.h"
 #include "sim/node/sysfs.h"
 
 static_assert(sizeof(void*) == 8, "stat and stat64, and their like, must be the same function");
@@ -49,7 +47,7 @@ bool is_node(int fd, Status& status) {
 }
 
 int open_virtual(const VirtualFile& file, int flags) {
-    if (file.kind == VirtualFile::node) return as_system_call(Node::get()->open(flags));
+    if (file.kind == VirtualFile::node) return as_system_call(Node::get()->open(file.minor, flags));
     if (file.kind != VirtualFile::text) return fail(file.kind == VirtualFile::missing ? ENOENT : EACCES, -1);
     const int fd = memfd_create("tepui-sim-sysfs", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
     if (fd < 0 || pwrite(fd, file.content.data(), file.content.size(), 0) >= 0) return fd;
@@ -63,15 +61,15 @@ int stat_virtual(const VirtualFile& file, Status* status) {
     status->st_mode = file.kind == VirtualFile::node   ? S_IFCHR | 0666
                       : file.kind == VirtualFile::text ? S_IFREG | 0444
                                                        : S_IFDIR | 0555;
-    if (file.kind == VirtualFile::node) status->st_rdev = makedev(node_major, node_minor);
+    if (file.kind == VirtualFile::node) status->st_rdev = makedev(node_major, static_cast<unsigned>(file.minor));
     return 0;
 }
 
 // A virtual folder is an open real one, for which readdir gives other entries.
 struct Listings {
     struct Listing {
-        dirent entry{};
-        bool read = false;
+        std::vector<dirent> entries;
+        size_t read = 0;
     };
     std::mutex mutex;
     std::map<DIR*, Listing> open;
@@ -112,8 +110,8 @@ int sim_stat(const char* path, Status* status) {
 
 int sim_fstat(int fd, Status* status) {
     const int result = REAL(fstat)(fd, status);
-    if (result != 0 || !Node::owns(*status)) return result;
-    return stat_virtual({VirtualFile::node}, status);
+    const std::optional<Minor> minor = result == 0 ? Node::owns(*status) : std::nullopt;
+    return minor ? stat_virtual({.kind = VirtualFile::node, .minor = *minor}, status) : result;
 }
 
 int sim_access(const char* path, int mode) {
@@ -144,9 +142,9 @@ DIR* sim_opendir(const char* path) {
     DIR* folder = REAL(opendir)(file ? "/" : path);
     if (file && folder) {
         const std::lock_guard lock(listings().mutex);
-        dirent& entry = listings().open[folder].entry;
-        entry.d_ino = 1;
-        file->content.copy(entry.d_name, NAME_MAX);
+        std::vector<dirent>& entries = listings().open[folder].entries;
+        for (const std::string& name : file->entries)
+            name.copy(entries.emplace_back(dirent{.d_ino = 1}).d_name, NAME_MAX);
     }
     return folder;
 }
@@ -154,8 +152,10 @@ DIR* sim_opendir(const char* path) {
 dirent* sim_readdir(DIR* folder) {
     {
         const std::lock_guard lock(listings().mutex);
-        if (const auto found = listings().open.find(folder); found != listings().open.end())
-            return std::exchange(found->second.read, true) ? nullptr : &found->second.entry;
+        if (const auto found = listings().open.find(folder); found != listings().open.end()) {
+            auto& [entries, read] = found->second;
+            return read < entries.size() ? &entries[read++] : nullptr;
+        }
     }
     return REAL(readdir)(folder);
 }
@@ -171,9 +171,12 @@ int sim_closedir(DIR* folder) {
 int sim_ioctl(int fd, unsigned long request, void* argument) {
     if (Status status; is_node(fd, status)) return as_system_call(Node::get()->ioctl(status, request, argument));
     const int result = REAL(ioctl)(fd, request, argument);
-    if (result == 0 || errno != ENOTTY || request != SYNC_IOC_MERGE) return result;
-    // The simulator's sync files are eventfds, and always signalled.
-    return (static_cast<sync_merge_data*>(argument)->fence = eventfd(1, EFD_CLOEXEC)) < 0 ? -1 : 0;
+    return result < 0 && errno == ENOTTY ? as_system_call(shared_file_ioctl(fd, request, argument)) : result;
+}
+
+off_t sim_lseek(int fd, off_t offset, int from) {
+    const off_t result = REAL(lseek)(fd, offset, from);
+    return from == SEEK_END && offset == 0 && result > 0 ? end_without_label(fd, result) : result;
 }
 
 void* sim_mmap(void* address, size_t size, int protection, int flags, int fd, off_t offset) {
@@ -210,6 +213,8 @@ EXPORT(readdir, sim_readdir);
 EXPORT(readdir64, sim_readdir);
 EXPORT(closedir, sim_closedir);
 EXPORT(ioctl, sim_ioctl);
+EXPORT(lseek, sim_lseek);
+EXPORT(lseek64, sim_lseek);
 EXPORT(mmap, sim_mmap);
 EXPORT(mmap64, sim_mmap);
 

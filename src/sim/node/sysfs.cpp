@@ -1,15 +1,18 @@
 #include "sim/node/sysfs.h"
 
-#include "sim/node/node.h"
-
 namespace tepui::sim {
 namespace {
 
 constexpr std::string_view node_folder = "/dev/dri", sysfs_folders = "/sys/dev/char/226:";
 
+constexpr std::pair<Minor, const char*> nodes[] = {{Minor::primary, "card0"}, {Minor::render, "renderD128"}};
+
+VirtualFile list_nodes() { return {.kind = VirtualFile::directory, .entries = {nodes[0].second, nodes[1].second}}; }
+
 std::optional<VirtualFile> device_file(const Identity& gpu, std::string_view name) {
     const auto hex = [](unsigned value) { return VirtualFile{VirtualFile::text, fmt::format("{:#06x}\n", value)}; };
-    if (name.empty() || name == "/drm") return {{VirtualFile::directory, name.empty() ? "drm" : "renderD128"}};
+    if (name.empty()) return {{.kind = VirtualFile::directory, .entries = {"drm"}}};
+    if (name == "/drm") return list_nodes();
     if (name == "/subsystem") return {{VirtualFile::link, gpu.compatible ? "/sys/bus/platform" : "/sys/bus/pci"}};
     if (gpu.compatible) {
         if (name != "/uevent") return std::nullopt;
@@ -36,13 +39,18 @@ std::optional<VirtualFile> find_virtual_file(const char* path) {
     const VirtualFile missing{VirtualFile::missing};
     const Node* node = Node::get();
     if (!node) return missing;
-    if (name == node_folder) return {{VirtualFile::directory, "renderD128"}};
-    if (name == "/dev/dri/renderD128") return {{VirtualFile::node}};
-    if (name == "/sys/dev/char/226:128/uevent")
-        return {{VirtualFile::text, "MAJOR=226\nMINOR=128\nDEVNAME=dri/renderD128\nDEVTYPE=drm_minor\n"}};
-    constexpr std::string_view device = "/sys/dev/char/226:128/device";
-    if (!name.starts_with(device)) return missing;
-    return device_file(node->identity(), name.substr(device.size())).value_or(missing);
+    if (name == node_folder) return list_nodes();
+    for (const auto& [minor, node_name] : nodes) {
+        const auto number = static_cast<unsigned>(minor);
+        const std::string folder = fmt::format("{}{}", sysfs_folders, number), device = folder + "/device";
+        if (name == fmt::format("{}/{}", node_folder, node_name)) return {{.kind = VirtualFile::node, .minor = minor}};
+        if (name == folder + "/uevent")
+            return {{VirtualFile::text, fmt::format("MAJOR={}\nMINOR={}\nDEVNAME=dri/{}\nDEVTYPE=drm_minor\n",
+                                                    node_major, number, node_name)}};
+        if (name.starts_with(device))
+            return device_file(node->identity(), name.substr(device.size())).value_or(missing);
+    }
+    return missing;
 }
 
 }  // namespace tepui::sim

@@ -3,14 +3,17 @@
 
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "sim/node/node.h"
 
 namespace tepui::sim {
 
-constexpr unsigned node_major = 226, node_minor = 128;
-
 struct VirtualFile {
     enum Kind { missing, node, directory, text, link } kind;
-    std::string content;  // a file's text, a link's target, or a directory's one entry
+    std::string content;               // a file's text, or a link's target
+    std::vector<std::string> entries;  // of a directory
+    Minor minor{};                     // of a node
 };
 
 // Nothing if the path is none of the simulator's business. The host's own GPUs are missing.

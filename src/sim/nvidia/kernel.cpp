@@ -7,6 +7,7 @@
 #include "sim/node/gpu.h"
 #include "sim/node/injection.h"
 #include "sim/nvidia/channel.h"
+#include "sim/nvidia/display.h"
 #include "uapi/nouveau.h"
 #include "util/arithmetic.h"
 
@@ -149,6 +150,7 @@ private:
         if (!created) return -ENOMEM;
         created->domains = domains;
         created->kind = info.tile_flags >> GemInfo::kind_shift & 0xff;
+        created->flags = info.tile_mode;
         created->alignment = request.alignment;
         info.handle = add_buffer(created);
         imported(info.handle);
@@ -170,6 +172,7 @@ private:
         info.size = known.size();
         info.address = client_places_ ? 0 : addresses_.find(known)->address;
         info.map_offset = mmap_offset(info.handle);
+        info.tile_mode = known.flags;
         info.tile_flags = known.kind << GemInfo::kind_shift | GemInfo::not_contiguous;
         return 0;
     }
@@ -298,6 +301,7 @@ public:
                 .patch = 1};
     }
     std::unique_ptr<File> open(Queue& queue) override { return std::make_unique<NouveauFile>(queue, chip_); }
+    std::unique_ptr<Tilings> display_tilings() const override { return nvidia::display_tilings(chip_); }
 
 private:
     const Chip& chip_;

@@ -8,6 +8,7 @@ sim_nvidia_dep = declare_dependency(
     'caches.cpp',
     'channel.cpp',
     'compute.cpp',
+    'display.cpp',
     'draw.cpp',
     'formats.cpp',
     'geometry_stage.cpp',
