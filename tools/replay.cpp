@@ -18,13 +18,18 @@
 namespace tepui::tools {
 namespace {
 
-constexpr uint64_t max_picture_pixels = 1 << 28;
+constexpr uint64_t max_samples = 1 << 28;  // of one submission
 constexpr size_t max_targets = 1024;
 
 // The targets of one submission, in the order of their first use.
 class Targets final : public hw::Listing {
 public:
     Targets(const Family& family, std::string_view chip) : family_(family), chip_(chip) {}
+
+    void forget() {
+        views.clear();
+        left_out.clear();
+    }
 
     std::vector<sim::TargetView> views;
     std::set<std::string> left_out;  // why
@@ -77,8 +82,6 @@ hw::Picture::Pixel read_pixel(const sim::TargetView& view, const ReplayMemory& m
 }
 
 hw::Picture read_target(const sim::TargetView& view, const ReplayMemory& memory, const ReplayRequest& request) {
-    if (uint64_t{view.width} * view.height * view.samples > max_picture_pixels)
-        sim::fault("one of {} by {} is too large", view.width, view.height);
     memory.at(view.address_of(view.width - 1, view.height - 1, 0), view.sample_bytes);
     hw::Picture picture(view.width, view.height);
     for (uint32_t y = 0; y < view.height; ++y) {
@@ -91,17 +94,35 @@ hw::Picture read_target(const sim::TargetView& view, const ReplayMemory& memory,
     return picture;
 }
 
-void write_targets(Targets& targets, const ReplayMemory& memory, size_t submission, const ReplayRequest& request) {
-    for (size_t i = 0; i < targets.views.size(); ++i) {
+// Of each target. One that cannot be read is empty.
+std::vector<hw::Picture> read_targets(Targets& targets, const ReplayMemory& memory, const ReplayRequest& request) {
+    std::vector<hw::Picture> pictures(targets.views.size());
+    uint64_t samples = 0;
+    for (size_t i = 0; i < pictures.size(); ++i) {
         const sim::TargetView& view = targets.views[i];
-        const std::string path = std::filesystem::path(request.output) / fmt::format("{:04}-{}.png", submission, i);
         try {
-            const Result<void> written = write_file(path, or_throw(encode_png(read_target(view, memory, request))));
-            if (!written) throw std::runtime_error(fmt::format("cannot write {}: {}", path, written.error().message));
-            fmt::print("{}: {} by {} at {:#x}\n", path, view.width, view.height, view.address_of(0, 0, 0));
+            if ((samples += uint64_t{view.width} * view.height * view.samples) > max_samples)
+                sim::fault("the targets have over {} samples", max_samples);
+            pictures[i] = read_target(view, memory, request);
         } catch (const sim::Fault& fault) {
             targets.left_out.insert(fault.message);
         }
+    }
+    return pictures;
+}
+
+void write_targets(const Targets& targets, const std::vector<hw::Picture>& before,
+                   const std::vector<hw::Picture>& after, size_t submission, const std::filesystem::path& folder) {
+    for (size_t i = 0; i < after.size(); ++i) {
+        const hw::Picture& picture = after[i];
+        if (picture.pixels.empty()) continue;
+        const std::string path = folder / fmt::format("{:04}-{}.png", submission, i);
+        const Result<void> written = write_file(path, or_throw(encode_png(picture)));
+        if (!written) throw std::runtime_error(fmt::format("cannot write {}: {}", path, written.error().message));
+        size_t changed = 0;
+        for (size_t at = 0; at < picture.pixels.size(); ++at) changed += picture.pixels[at] != before[i].pixels.at(at);
+        fmt::print("{}: {} by {} at {:#x}, {} pixels changed\n", path, picture.width, picture.height,
+                   targets.views[i].address_of(0, 0, 0), changed);
     }
     for (const std::string& why : targets.left_out) log("submission {}: a target is left out: {}", submission, why);
 }
@@ -139,13 +160,15 @@ int replay(const ReplayRequest& request) {
     for (; const std::optional<hw::Submission> submission = capture.next(); ++number) {
         Targets targets(*capture.family, player->chip());
         capture.decoder->decode(*submission, targets);
+        if (request.submission.value_or(number) != number) targets.forget();
         const auto fail = [&](const Failure& why) {
             return report(request.file, {fmt::format("submission {}: {}", number, why.message)});
         };
         const Result<ReplayMemory::Work> work = memory.load(*submission);
         if (!work) return fail(work.error());
+        const std::vector<hw::Picture> before = read_targets(targets, memory, request);
         const Result<void> ran = player->run(submission->engine, work->commands, work->bos);
-        if (request.submission.value_or(number) == number) write_targets(targets, memory, number, request);
+        write_targets(targets, before, read_targets(targets, memory, request), number, request.output);
         if (!ran) return fail(ran.error());
         if (request.submission == number) return 0;
     }
