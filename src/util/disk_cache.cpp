@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -116,6 +117,8 @@ std::optional<std::vector<std::byte>> DiskCache::load(const Digest& key) const {
 void DiskCache::store(const Digest& key, std::span<const std::byte> data) const {
     const size_t size = sizeof(Header) + data.size(), footprint = align_up(size, disk_block);
     if (directory_.empty() || footprint > shard_capacity_) return;
+    // A write beyond the process's limit would end it with SIGXFSZ.
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) return;
     const std::string path = shard_path(key);
     make_directories(path);
     const Descriptor shard = open_shard(path);
