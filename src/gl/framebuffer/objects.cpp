@@ -7,7 +7,7 @@ namespace {
 
 constexpr Need separate_bindings{10, 30};
 
-void bind(Context& context, GLenum target, const std::shared_ptr<Framebuffer>& framebuffer) {
+void bind_to(Context& context, GLenum target, const std::shared_ptr<Framebuffer>& framebuffer) {
     FramebufferState& state = *context.framebuffers;
     if (target != GL_DRAW_FRAMEBUFFER) state.read = framebuffer ? framebuffer : state.default_read;
     const std::shared_ptr<Framebuffer>& draw = framebuffer ? framebuffer : state.default_draw;
@@ -140,8 +140,8 @@ Status create_framebuffers(Context& context, GLsizei count, GLuint* names) {
 
 Status delete_framebuffers(Context& context, GLsizei count, const GLuint* names) {
     return context.framebuffer_names.remove(count, names, [&](const Framebuffer& framebuffer) {
-        if (context.framebuffers->draw.get() == &framebuffer) bind(context, GL_DRAW_FRAMEBUFFER, nullptr);
-        if (context.framebuffers->read.get() == &framebuffer) bind(context, GL_READ_FRAMEBUFFER, nullptr);
+        if (context.framebuffers->draw.get() == &framebuffer) bind_to(context, GL_DRAW_FRAMEBUFFER, nullptr);
+        if (context.framebuffers->read.get() == &framebuffer) bind_to(context, GL_READ_FRAMEBUFFER, nullptr);
     });
 }
 
@@ -151,7 +151,7 @@ Status bind_framebuffer(Context& context, GLenum target, GLuint name) {
     TRY(bound_framebuffer(context, target));
     if (name && context.is_core() && !context.framebuffer_names.in_use(name))
         return invalid_operation("{} did not come from glGenFramebuffers", name);
-    bind(context, target, name ? context.framebuffer_names.find_or_create(name) : nullptr);
+    bind_to(context, target, name ? context.framebuffer_names.find_or_create(name) : nullptr);
     return {};
 }
 
