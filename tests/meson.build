@@ -11,6 +11,7 @@ subdir('compiler')
 subdir('gallium')
 subdir('api')
 subdir('guest')
+subdir('fuzz')
 subdir('tools')
 
 test('layers', python, args: files('layers_test.py'))

@@ -1,13 +1,19 @@
-tool_deps = [util_dep, glsl_dep, link_dep, aco_dep, ir3_dep, nv50_dep, capture_reader_dep, picture_dep, drm_dep, driver_deps,
+tool_backends_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: [aco_dep, ir3_dep, nv50_dep],
+  link_with: static_library('backends', dependencies: [aco_dep, ir3_dep, nv50_dep], sources: [
+    'backend_aco.cpp',
+    'backend_ir3.cpp',
+    'backend_nv50.cpp',
+    'backends.cpp',
+  ]))
+
+tool_deps = [util_dep, glsl_dep, link_dep, tool_backends_dep, capture_reader_dep, picture_dep, drm_dep, driver_deps,
              adreno_decoder_dep, amd_decoder_dep, nvidia_decoder_dep, sim_adreno_dep, sim_amd_dep, sim_nvidia_dep,
              egl_headers_dep, dependency('egl'), dependency('opengl'), dependency('dl'), dependency('libarchive'),
              dependency('nlohmann_json')]
 tool_sources = files(
   'assemble.cpp',
-  'backend_aco.cpp',
-  'backend_ir3.cpp',
-  'backend_nv50.cpp',
-  'backends.cpp',
   'compile.cpp',
   'decode.cpp',
   'dispatch.cpp',

@@ -40,6 +40,9 @@ struct Variant {
     drm::MemoryRef memory;
 };
 
+void serialize(BlobWriter& writer, const Variant& variant);
+void deserialize(BlobReader& reader, Variant& variant);
+
 // Safe to use from any thread.
 class Program final : public drm::Program {
 public:

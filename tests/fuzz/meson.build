@@ -1,0 +1,29 @@
+if get_option('drivers').length() < 4
+  subdir_done()
+endif
+
+fuzz_signatures = custom_target(
+  input: gl_entry_points, output: 'signatures.cpp',
+  command: [python, files('signatures.py'), gl_xml, '@INPUT@', '@OUTPUT@', gl_sources])
+
+# NAME.cpp, what else it needs, and the seeds that the tests replay.
+fuzz_targets = {
+  'disassemblers': {'dependencies': tool_backends_dep},
+  'gl_calls': {'dependencies': [gl_dep, driver_deps],
+               'sources': ['gl_scene.cpp', fuzz_signatures], 'objects': egl_vendor.extract_objects('drivers.cpp')},
+  'glsl': {'dependencies': [glsl_dep, link_dep, tool_backends_dep],
+           'seeds': files('seeds/glsl/es', 'seeds/glsl/legacy', '../tools/pipeline.shader_test')},
+  'parsers': {'dependencies': tool_backends_dep, 'seeds': files('seeds/parsers/ir', 'seeds/parsers/machine')},
+  'stored': {'dependencies': [glsl_dep, link_dep, driver_deps]},
+}
+
+fuzz_main = static_library('fuzz_main', get_option('fuzzers') ? 'libfuzzer.cpp' : 'replay.cpp', dependencies: util_dep)
+foreach name, target : fuzz_targets
+  fuzzer = executable(name, name + '.cpp', target.get('sources', []), objects: target.get('objects', []),
+                      link_whole: fuzz_main, dependencies: target['dependencies'],
+                      link_args: get_option('fuzzers') ? '-fsanitize=fuzzer' : [])
+  if not get_option('fuzzers')
+    test('fuzz-' + name, fuzzer, args: target.get('seeds', []),
+         env: {'TEPUI_DEBUG': 'validate', 'TEPUI_TIER': 'interpret'})
+  endif
+endforeach
