@@ -1,31 +1,11 @@
 // What a hardware driver does when its kernel or its GPU fails. It runs on a simulator.
 #include <dirent.h>
 
-#include <atomic>
 #include <bitset>
-#include <cstdlib>
 
+#include "allocation_spy.h"
 #include "fixture.h"
 #include "kernel_spy.h"
-
-namespace {
-std::atomic<int64_t> live_allocations;
-}
-
-// The library's allocations come here too.
-[[gnu::noinline]] void* operator new(size_t size) {
-    void* const memory = malloc(size ? size : 1);
-    if (!memory) throw std::bad_alloc();
-    ++live_allocations;
-    return memory;
-}
-
-[[gnu::noinline]] void operator delete(void* memory) noexcept {
-    live_allocations -= memory != nullptr;
-    free(memory);
-}
-
-void operator delete(void* memory, size_t /*size*/) noexcept { operator delete(memory); }
 
 namespace tepui::test {
 namespace {
@@ -123,13 +103,13 @@ protected:
         descriptors_ = open_descriptors();
         count_allocations();
     }
-    void count_allocations() { allocations_ = live_allocations; }
+    void count_allocations() { allocations_ = allocations.live; }
     void TearDown() override {
         eglTerminate(uninitialized_display());
         EXPECT_EQ(spy.buffers, 0);
         EXPECT_EQ(run_with({}), Outcome::rendered);
         EXPECT_EQ(open_descriptors(), descriptors_);
-        EXPECT_LE(live_allocations, allocations_);
+        EXPECT_LE(allocations.live, allocations_);
     }
 
     int ioctls = 0;

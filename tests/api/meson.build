@@ -33,11 +33,16 @@ if has_x11 and xvfb_run.found()
   endforeach
 endif
 
-failure_test = executable('failure_test', 'failure_test.cpp', 'kernel_spy.cpp', link_whole: api_fixture,
+allocation_spy = static_library('allocation_spy', 'allocation_spy.cpp')
+allocation_test = executable('allocation_test', 'allocation_test.cpp', link_whole: [api_fixture, allocation_spy],
+                             dependencies: [api_test_deps, dependency('dl')], export_dynamic: true)
+test('allocation', allocation_test, depends: egl_vendor, env: {'TEPUI_TIER': 'interpret'}, timeout: 300)
+
+failure_test = executable('failure_test', 'failure_test.cpp', 'kernel_spy.cpp', link_whole: [api_fixture, allocation_spy],
                           include_directories: includes,
                           dependencies: [api_test_deps, libdrm_headers, dependency('dl')], export_dynamic: true)
 
-# Hardware drivers run both, each on the simulator of one chip.
+# Hardware drivers run these, each on the simulator of one chip.
 simulated_chips = {
   'radeonsi': 'renoir',
   'freedreno': 'a630',
@@ -45,7 +50,7 @@ simulated_chips = {
 }
 foreach driver, chip : simulated_chips
   if driver in get_option('drivers')
-    foreach name, program : {'api': api_test, 'failure': failure_test}
+    foreach name, program : {'api': api_test, 'allocation': allocation_test, 'failure': failure_test}
       test(name + '-' + chip, tepui_command, args: ['run', '--sim', chip, '--', program], depends: egl_vendor,
            env: {'TEPUI_CACHE_DIR': 'off', 'TEPUI_HANG_DIR': 'off'}, timeout: 300)
     endforeach
