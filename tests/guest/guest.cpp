@@ -4,15 +4,23 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <utility>
+
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() { return !tepui::test::checks_leaks; }
 
 namespace tepui::test {
 
+bool checks_leaks = true;
+
 pid_t spawn(const std::function<void()>& program) {
-    constexpr unsigned seconds_until_it_hangs = 200;
+    const char* const patience = getenv("TEST_SECONDS");
     std::fflush(nullptr);
     const pid_t child = fork();
     if (child != 0) return child;
-    alarm(seconds_until_it_hangs);
+    // The child of a case inherits its threads' memory, but not the stacks that point to it.
+    static bool is_case = false;
+    checks_leaks = !std::exchange(is_case, true);
+    alarm(patience ? std::stoi(patience) : 200);
     try {
         program();
     } catch (const std::exception& error) {

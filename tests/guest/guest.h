@@ -1,5 +1,6 @@
 // tepui as a guest in other people's processes. Each case is a small program of its own: it runs in a fresh child of a
-// process that has not touched EGL, and ends by exit(), as programs do.
+// process that has not touched EGL, and ends by exit(), as programs do. It hangs if that takes 200 seconds, or
+// TEST_SECONDS.
 #pragma once
 
 #include <sys/types.h>
@@ -26,6 +27,9 @@ void render(int variant = 0);
 void render_in_new_context(int variant = 0);
 
 bool is_simulated();
+
+// Whether LeakSanitizer, if the program has it, runs at exit.
+extern bool checks_leaks;
 
 struct ScratchFolder {
     ScratchFolder();

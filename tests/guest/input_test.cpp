@@ -3,8 +3,10 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 
+#include "footprint.h"
 #include "guest.h"
 
 namespace tepui::test {
@@ -42,6 +44,47 @@ GUEST(BadInput, IndicesAndDivisorsMayBeAnything) {
     glDrawElements(GL_TRIANGLES, 3000, GL_UNSIGNED_INT, nullptr);
     glDrawArrays(GL_TRIANGLES, INT32_MAX - 3, 3);
     render(7);
+}
+
+GUEST(BadInput, AbsurdSizesAreErrors) {
+    const Context context(Api::core);
+    GLuint buffer = 0, renderbuffer = 0;
+    glGenBuffers(1, &buffer);
+    glGenRenderbuffers(1, &renderbuffer);
+    glBindBuffer(GL_COPY_READ_BUFFER, buffer);
+    glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
+    const auto expect_error = [] { EXPECT_NE(glGetError(), GLenum{GL_NO_ERROR}); };
+    for (const GLsizei size : {INT32_MIN, -1, 1 << 20, INT32_MAX}) {
+        SCOPED_TRACE(size);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+        expect_error();
+        glTexImage3D(GL_TEXTURE_3D, size, GL_RGBA8, 1, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+        expect_error();
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, size, GL_RGBA8, 1, 1);
+        expect_error();
+        glBufferData(GL_COPY_READ_BUFFER, GLsizeiptr{size} << 32, nullptr, GL_STATIC_DRAW);
+        expect_error();
+        glMapBufferRange(GL_COPY_READ_BUFFER, INT64_MAX, size, GL_MAP_READ_BIT);
+        expect_error();
+    }
+    render();
+}
+
+GUEST(BadInput, CoordinatesMayBeHugeOrNoNumbers) {
+    const Context context(Api::es);
+    glUseProgram(make_program("out vec4 c; void main() { c = vec4(0, 1, 0, 1); }"));
+    const auto draw_triangle = [](float reach) {
+        const float corners[] = {-reach, -reach, reach, -reach, 0, reach};
+        glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, corners);
+        glEnableVertexAttribArray(0);
+        clear_to(red);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        return std::ranges::count(read_pixels(), green);
+    };
+    EXPECT_EQ(draw_triangle(NAN), 0);
+    draw_triangle(INFINITY);
+    for (const float reach : {4.0F, 1e4F, 1e7F, 1e10F, 1e20F, 1e38F})
+        EXPECT_EQ(draw_triangle(reach), Context::size * Context::size) << reach;
 }
 
 GUEST(BadInput, NewStorageNeverShowsOldMemory) {
@@ -122,10 +165,10 @@ void try_shader(Must must, const std::string& body, const std::string& globals =
         EXPECT_EQ(read_pixel(0, 0), green);
     };
     const rlimit memory{rlim_t{2} << 30, rlim_t{2} << 30};
-    setrlimit(RLIMIT_DATA, &memory);
+    if (!is_sanitized) setrlimit(RLIMIT_DATA, &memory);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, size_t{256} << 10);
+    pthread_attr_setstacksize(&attributes, size_t{is_sanitized ? 4096 : 256} << 10);
     pthread_t thread;
     const auto start = [](void* function) -> void* {
         (*static_cast<std::function<void()>*>(function))();
@@ -143,6 +186,20 @@ GUEST(LargeShaders, HundredsOfElseIfs) {
     try_shader(Must::work, repeat(500, [](auto& i) {
                                return "if (zero == float(499 - " + i + ")) x = float(" + i + " - 498); else ";
                            }) + "discard;");
+}
+
+// All the values live across all the loops.
+void try_live_values(Must must, int values, int loops) {
+    try_shader(must,
+               repeat(values, [](auto& i) { return "float v" + i + " = gl_FragCoord.x * zero + x + " + i + ".0;"; }) +
+                   repeat(loops, "while (x > zero) x = x * zero - 1.0;") +
+                   repeat(values, [](auto& i) { return "x = x * v" + i + " * zero;"; }) + "x += 1.0;");
+}
+
+GUEST(LargeShaders, HundredsOfLiveValuesAndLoops) { try_live_values(Must::work, 500, 100); }
+
+GUEST(LargeShaders, ThousandsOfLiveValuesAndLoops) {
+    try_live_values(Must::work_or_name_a_limit, atoi(getenv("V") ?: "4000"), atoi(getenv("L") ?: "4000"));
 }
 
 GUEST(LargeShaders, AHundredThousandStatements) {

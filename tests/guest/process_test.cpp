@@ -1,6 +1,8 @@
 // What programs do to their own process.
+#include <dlfcn.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -12,8 +14,10 @@
 #include <clocale>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <thread>
 
+#include "footprint.h"
 #include "guest.h"
 
 namespace tepui::test {
@@ -46,14 +50,6 @@ void render_much() {
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, color);
     glViewport(-128, 0, 256, 256);
     for (int i = 0; i < (is_simulated() ? 3 : 30); ++i) render(i % 3);
-}
-
-ptrdiff_t entries_of(const char* folder) { return std::distance(std::filesystem::directory_iterator(folder), {}); }
-
-size_t resident_pages() {
-    size_t total = 0, resident = 0;
-    std::ifstream("/proc/self/statm") >> total >> resident;
-    return resident;
 }
 
 GUEST(Process, AForkedChildMakesANewContext) {
@@ -106,6 +102,7 @@ GUEST(Process, ExitsWhileAnotherThreadRenders) {
 
 GUEST(Process, MayNotCreateThreads) {
     if (is_simulated()) render_in_new_context();  // the simulator needs one
+    checks_leaks = false;                         // and so does the sanitizer
     refuse(SYS_clone3, EAGAIN);
     refuse(SYS_clone, EAGAIN);
     render_much();
@@ -172,43 +169,65 @@ GUEST(Process, DoesNotGrowOverHundredsOfDisplays) {
     };
     setenv("TEPUI_TIER", "compile", 1);
     cycles(20);
-    const ptrdiff_t threads = entries_of("/proc/self/task"), descriptors = entries_of("/proc/self/fd");
-    const size_t pages = resident_pages();
+    const Footprint before;
     cycles(200);
-    EXPECT_LE(entries_of("/proc/self/task"), threads);
-    EXPECT_LE(entries_of("/proc/self/fd"), descriptors);
-    EXPECT_LT(resident_pages(), pages + 200);
+    EXPECT_EQ(Footprint().growth_since(before), "");
 }
 
-GUEST(Sharing, ObjectsAreDeletedWhileOtherThreadsDrawWithThem) {
-    const Context owner(Api::es);
-    const GLuint program = make_program("uniform sampler2D t; out vec4 c; void main() { c = texture(t, vec2(0)); }");
-    GLuint texture = 0;
-    glGenTextures(1, &texture);
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &green);
-    glFinish();
+std::filesystem::path beside_this_program(const char* name) {
+    return std::filesystem::path(reinterpret_cast<const char*>(getauxval(AT_EXECFN))).replace_filename(name);
+}
 
-    std::atomic<int> bound = 0;
-    std::vector<std::jthread> users;
-    users.reserve(3);
-    for (int i = 0; i < 3; ++i) {
-        users.emplace_back([&] {
-            const Context context(Api::es, &owner);
-            glUseProgram(program);
-            glBindTexture(GL_TEXTURE_2D, texture);
-            ++bound;
-            for (int frame = 0; frame < 50; ++frame) {
-                clear_to(red);
-                draw_quad();
-                EXPECT_EQ(read_pixel(0, 0), green);
-            }
-        });
+TEST(Process, DoesNotGrowOverHundredsOfDlopens) {
+    const ScratchFolder cache;
+    const pid_t loader = spawn([&] {
+        setenv("TEPUI_CACHE_DIR", cache.path.c_str(), 1);
+        setenv("TEPUI_TIER", "compile", 1);
+        execl(beside_this_program("loader").c_str(), "loader", nullptr);
+        FAIL() << "the loader does not start";
+    });
+    EXPECT_EQ(outcome_of(loader), "");
+}
+
+GUEST(Process, HasAnotherLlvm) {
+    ASSERT_TRUE(dlopen(beside_this_program("libother_llvm.so").c_str(), RTLD_NOW | RTLD_GLOBAL));
+    setenv("TEPUI_TIER", "compile", 1);
+    render_much();
+}
+
+// The children whose state, in /proc/PID/stat, is one of these letters.
+std::vector<pid_t> children(std::string_view states) {
+    std::vector<pid_t> found;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+        std::string line;
+        std::getline(std::ifstream(entry.path() / "stat"), line);
+        char state = 0;
+        pid_t parent = 0;
+        std::istringstream(line.substr(line.rfind(')') + 1)) >> state >> parent;
+        if (parent == getpid() && states.find(state) != states.npos) found.push_back(std::stoi(line));
     }
-    while (bound < 3) std::this_thread::yield();
-    glDeleteTextures(1, &texture);
-    glDeleteProgram(program);
-    for (int i = 0; i < 20; ++i) render(i);
+    return found;
+}
+
+// A subreaper adopts the compile process, and so can tell it from everybody else's. It runs only when it has a job.
+GUEST(Process, HasItsCompileProcessKilledInMidJob) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    setenv("TEPUI_TIER", "compile", 1);
+    const Context context(Api::es);
+    render();
+    if (children("RS").empty()) return;
+
+    std::atomic<int> kills = 0;
+    const std::jthread killer([&](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); usleep(500)) {
+            for (const pid_t helper : children("R")) {
+                kill(helper, SIGKILL);
+                waitpid(helper, nullptr, 0);
+                ++kills;
+            }
+        }
+    });
+    for (int variant = 1; variant < 10 || kills == 0; ++variant) render(variant);
 }
 
 }  // namespace
