@@ -61,14 +61,6 @@ Result<void> check_layout(const ir::Limits& limits, const ir::Shader& shader) {
     return check_limit(shader.shared_size, limits.shared_memory_size, "bytes of shared memory", shader.stage);
 }
 
-// What optimisation leaves in locals takes memory for every invocation that runs.
-Result<void> check_locals(const ir::Shader& shader) {
-    constexpr uint32_t max_local_scalars = 1 << 20;
-    uint64_t scalars = 0;
-    for (const ir::Local& local : shader.function.locals) scalars += local.length;
-    return check_limit(scalars, max_local_scalars, "components in arrays with variable indices", shader.stage);
-}
-
 Result<void> run(Linker& linker) {
     TRY(check_stages(linker));
     for (LinkedStage& stage : linker.stages) {
@@ -77,7 +69,7 @@ Result<void> run(Linker& linker) {
         make_position_exact(stage);
         find_uniforms(stage);
         passes::optimize(stage.module.shader.function);
-        TRY(check_locals(stage.module.shader));
+        TRY(check_bounds(stage.module.shader));
         TRY(find_uses(stage));
     }
     for (const auto step :

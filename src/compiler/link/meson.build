@@ -3,6 +3,7 @@ link_dep = declare_dependency(
   link_with: static_library('link', dependencies: [passes_dep], sources: [
     'binary.cpp',
     'blocks.cpp',
+    'bounds.cpp',
     'combine.cpp',
     'feedback.cpp',
     'invariance.cpp',

@@ -115,12 +115,14 @@ private:
                std::all_of(instr.defs.begin(), instr.defs.end(), [](const Def& def) { return def.is_value(); });
     }
 
-    // A sum, so that the order of operands does not matter.
+    // A sum, so that the order of operands does not matter. Its terms must not be linear in the operands' numbers,
+    // which have the same sum all along a chain that reads values in the reverse of their order.
     static uint64_t hash(const Instr& instr) {
         constexpr uint64_t odd = 0x9e3779b97f4a7c15;
         uint64_t sum = instr.op + (instr.fields[0] ^ std::rotl(instr.fields[1], 29)) * odd;
-        for (const Operand& operand : instr.operands) sum += std::rotl(key_of(operand) * odd, 23) * odd;
-        return (sum ^ sum >> 32) * odd >> 32;
+        const auto mix = [](uint64_t bits) { return (bits ^ bits >> 32) * odd; };
+        for (const Operand& operand : instr.operands) sum += mix(key_of(operand) * odd);
+        return mix(sum) >> 32;
     }
 
     bool equal(const Instr& a, const Instr& b) const {

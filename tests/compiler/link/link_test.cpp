@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <random>
 
 #include "build.h"
@@ -226,6 +228,24 @@ TEST(Limits, BoundTheArraysThatStayInMemory) {
     const Result<Program> refused = with_arrays_of("600000");
     ASSERT_FALSE(refused);
     EXPECT_NE(refused.error().message.find("the limit is 1048576"), std::string::npos);
+}
+
+TEST(Limits, BoundTheValuesThatLiveAcrossBranches) {
+    const auto with = [](int values, bool used_before_the_branches) {
+        std::string body = "float v0 = gl_FragCoord.x, x = 0.0;", uses, branches;
+        for (int i = 0; i < values; ++i) {
+            body += fmt::format("float v{} = v{} * u + 1.0;", i + 1, i);
+            uses += fmt::format("x = x * u + v{};", values - i);
+            branches += "while (x > u) x -= 1.0;";
+        }
+        body += used_before_the_branches ? uses + branches : fmt::format("x = v{};", values) + branches + uses;
+        return try_build({fragment("uniform float u; void main() {" + body + "gl_FragColor = vec4(x); }")});
+    };
+    EXPECT_TRUE(with(1400, false));
+    EXPECT_TRUE(with(1500, true));
+    const Result<Program> refused = with(1500, false);
+    ASSERT_FALSE(refused);
+    EXPECT_NE(refused.error().message.find("live values"), std::string::npos);
 }
 
 TEST(Binary, OpensWholeOrNotAtAll) {
