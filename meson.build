@@ -9,9 +9,9 @@ python = find_program('python3')
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', '-fvisibility-inlines-hidden',
                       '-ffunction-sections', '-fdata-sections', '-g1', '-Wno-missing-field-initializers',
                       language: 'cpp')
-# From version 18 on, clang names some templates otherwise than g++ did when it built the system's libfmt.
+# clang mangles one of fmt 9's templates otherwise than g++ did when it built the system's library.
 if cpp.get_id() == 'clang'
-  add_project_arguments(cpp.get_supported_arguments('-fclang-abi-compat=17'), language: 'cpp')
+  add_project_arguments('-DFMT_HEADER_ONLY', language: 'cpp')
 endif
 add_project_link_arguments('-Wl,--gc-sections', '-Wl,--build-id', language: 'cpp')
 

@@ -1,5 +1,6 @@
-// Memory may run out at any allocation of a program's life. The call then fails with the error for that, the context
-// still works afterwards, and nothing is left behind. TEST_STRIDE=1 tries every allocation, and not a sample of them.
+// Memory may run out at any allocation of a program's life. The call then fails with the error for that, and the
+// context still works afterwards, or says that it is lost. Nothing is left behind. TEST_STRIDE=1 tries every
+// allocation, and not a sample of them.
 #include "allocation_spy.h"
 #include "fixture.h"
 
@@ -66,24 +67,28 @@ GLenum draw_scene() {
     Pixel pixel;
     GL(glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &pixel));
     GL(glGetQueryObjectuiv(query, GL_QUERY_RESULT, &passed));
+    if (PROC(glGetGraphicsResetStatus)() != GL_NO_ERROR) return GL_CONTEXT_LOST;
     EXPECT_EQ(pixel, green);
     EXPECT_TRUE(passed);
     return GL_NO_ERROR;
 }
 
-// Each step is tried again once there is memory.
-void live(int64_t allowed, int64_t failures) {
-    const auto egl = [](auto step) {
+// Each step is tried again once there is memory. Returns whether one had to be.
+bool live(int64_t allowed, int64_t failures) {
+    bool retried = false;
+    const auto egl = [&](auto step) {
         if (const auto result = step()) return result;
         allocations.failures = 0;
+        retried = true;
         EXPECT_EQ(eglGetError(), EGL_BAD_ALLOC);
         const auto result = step();
         EXPECT_TRUE(result);
         return result;
     };
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_NONE};
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE},
-                 extent[] = {EGL_WIDTH, 4, EGL_HEIGHT, 4, EGL_NONE};
+    const EGLint robust[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT,
+                             EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+    const EGLint extent[] = {EGL_WIDTH, 4, EGL_HEIGHT, 4, EGL_NONE};
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
     EGLConfig config = nullptr;
     EGLint count = 0;
@@ -92,12 +97,17 @@ void live(int64_t allowed, int64_t failures) {
     allocations.failures = failures;
     egl([&] { return eglInitialize(display, nullptr, nullptr); });
     egl([&] { return eglChooseConfig(display, wanted, &config, 1, &count); });
-    EGLContext context = egl([&] { return eglCreateContext(display, config, EGL_NO_CONTEXT, version); });
     EGLSurface surface = egl([&] { return eglCreatePbufferSurface(display, config, extent); });
-    egl([&] { return eglMakeCurrent(display, surface, surface, context); });
+    const auto make_context = [&] {
+        EGLContext context = egl([&] { return eglCreateContext(display, config, EGL_NO_CONTEXT, robust); });
+        egl([&] { return eglMakeCurrent(display, surface, surface, context); });
+    };
+    make_context();
     if (const GLenum error = draw_scene()) {
         allocations.failures = 0;
-        EXPECT_EQ(error, GLenum{GL_OUT_OF_MEMORY});
+        retried = true;
+        EXPECT_TRUE(error == GL_OUT_OF_MEMORY || error == GL_CONTEXT_LOST) << error;
+        if (error == GL_CONTEXT_LOST || PROC(glGetGraphicsResetStatus)() != GL_NO_ERROR) make_context();
         glEndQuery(GL_ANY_SAMPLES_PASSED);
         glGetError();
         EXPECT_EQ(draw_scene(), GLenum{GL_NO_ERROR});
@@ -106,26 +116,28 @@ void live(int64_t allowed, int64_t failures) {
     egl([&] { return eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); });
     egl([&] { return eglTerminate(display); });
     allocations.failures = 0;
+    return retried;
 }
 
-// Returns how many allocations there are.
-int64_t fail_each(int64_t failures) {
+void fail_each(int64_t failures) {
     const char* const chosen = getenv("TEST_STRIDE");
     const int64_t stride = chosen ? std::stoi(chosen) : 13;
-    for (int64_t allowed = 0;; allowed += stride) {
-        live(allowed, failures);
-        if (testing::Test::HasFailure()) ADD_FAILURE() << "after " << allowed << " allocations";
-        if (testing::Test::HasFailure() || allocations.allowed >= 0) return allowed;
-    }
+    int64_t allowed = 0, errors = 0;
+    do {
+        errors += live(allowed, failures);
+        ASSERT_FALSE(testing::Test::HasFailure()) << "after " << allowed << " allocations";
+        allowed += stride;
+    } while (allocations.allowed < 0);
+    std::printf("%ld of %ld failures were reported, and the rest made up for\n", errors, allowed / stride - 1);
+    EXPECT_GT(errors * stride, 500);
 }
 
 // The first round also meets what a process sets up only once, and lets the tables of a simulator grow.
 TEST(Allocations, MayEachFail) {
-    EXPECT_GT(fail_each(INT64_MAX), 500);
+    fail_each(INT64_MAX);
     const int64_t before = allocations.live;
-    const int64_t count = fail_each(1);
+    fail_each(1);
     EXPECT_LE(allocations.live, before);
-    std::printf("a life has about %ld allocations\n", count);
 }
 
 }  // namespace

@@ -32,4 +32,15 @@ struct Footprint {
     size_t pages = 0;  // resident
 };
 
+// Empty unless the process grows in each of three rounds of the work. Pools and arenas grow in steps, and then no more.
+inline std::string lasting_growth(auto work) {
+    std::string growth = "unknown";
+    for (int round = 0; round < 3 && !growth.empty(); ++round) {
+        const Footprint before;
+        work();
+        growth = Footprint().growth_since(before);
+    }
+    return growth;
+}
+
 }  // namespace tepui::test

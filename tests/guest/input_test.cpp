@@ -188,19 +188,20 @@ GUEST(LargeShaders, HundredsOfElseIfs) {
                            }) + "discard;");
 }
 
-// All the values live across all the loops.
+// Each value comes from the one before, and they are used last first, after all the loops.
 void try_live_values(Must must, int values, int loops) {
-    try_shader(must,
-               repeat(values, [](auto& i) { return "float v" + i + " = gl_FragCoord.x * zero + x + " + i + ".0;"; }) +
-                   repeat(loops, "while (x > zero) x = x * zero - 1.0;") +
-                   repeat(values, [](auto& i) { return "x = x * v" + i + " * zero;"; }) + "x += 1.0;");
+    const auto name = [](int number) { return "v" + std::to_string(number); };
+    std::string body = "float v0 = gl_FragCoord.x;", uses;
+    for (int i = 0; i < values; ++i) {
+        body += "float " + name(i + 1) + " = " + name(i) + " * zero + 1.0;";
+        uses += "x = x * zero + " + name(values - i) + ";";
+    }
+    try_shader(must, body + "x = " + name(values) + ";" + repeat(loops, "while (x > zero) x -= 1.0;") + uses);
 }
 
 GUEST(LargeShaders, HundredsOfLiveValuesAndLoops) { try_live_values(Must::work, 500, 100); }
 
-GUEST(LargeShaders, ThousandsOfLiveValuesAndLoops) {
-    try_live_values(Must::work_or_name_a_limit, atoi(getenv("V") ?: "4000"), atoi(getenv("L") ?: "4000"));
-}
+GUEST(LargeShaders, ThousandsOfLiveValuesAndLoops) { try_live_values(Must::work_or_name_a_limit, 10'000, 10'000); }
 
 GUEST(LargeShaders, AHundredThousandStatements) {
     try_shader(Must::work_or_name_a_limit, repeat(100'000, "x = x * zero + 1.0;"));

@@ -33,26 +33,22 @@ bool renders(PFNEGLGETPROCADDRESSPROC find) {
     return pixel == 0xffffffff;
 }
 
-bool cycle(int times) {
+void cycle(int times) {
     for (int i = 0; i < times; ++i) {
         void* const library = dlopen("libEGL.so.1", RTLD_NOW);
-        if (!library || !renders(reinterpret_cast<PFNEGLGETPROCADDRESSPROC>(dlsym(library, "eglGetProcAddress"))))
-            return false;
+        if (!library || !renders(reinterpret_cast<PFNEGLGETPROCADDRESSPROC>(dlsym(library, "eglGetProcAddress")))) {
+            std::cerr << "cycle " << i << " does not render\n";
+            std::exit(1);
+        }
         dlclose(library);
     }
-    return true;
-}
-
-std::string failure() {
-    if (!cycle(20)) return "the first cycles do not render";
-    const tepui::test::Footprint before;
-    return cycle(200) ? tepui::test::Footprint().growth_since(before) : "later cycles do not render";
 }
 
 }  // namespace
 
 int main() {
-    const std::string message = failure();
-    std::cerr << message;
-    return !message.empty();
+    cycle(20);
+    const std::string growth = tepui::test::lasting_growth([] { cycle(200); });
+    std::cerr << growth;
+    return !growth.empty();
 }

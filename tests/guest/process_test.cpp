@@ -169,9 +169,7 @@ GUEST(Process, DoesNotGrowOverHundredsOfDisplays) {
     };
     setenv("TEPUI_TIER", "compile", 1);
     cycles(20);
-    const Footprint before;
-    cycles(200);
-    EXPECT_EQ(Footprint().growth_since(before), "");
+    EXPECT_EQ(lasting_growth([&] { cycles(200); }), "");
 }
 
 std::filesystem::path beside_this_program(const char* name) {
