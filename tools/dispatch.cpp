@@ -76,7 +76,11 @@ std::string stand_in(const DispatchRequest& request) {
 int report_lines(const std::string& file, std::string_view lines) {
     for (const auto part : std::views::split(lines, '\n')) {
         const std::string_view line(part.begin(), part.end());
-        fmt::print(stderr, "{}:{}\n", file, line.starts_with("0:") ? line.substr(2) : " " + std::string(line));
+        if (line.starts_with("0:")) {
+            fmt::print(stderr, "{}{}\n", file, line.substr(1));
+        } else {
+            fmt::print(stderr, "{}\n", line);
+        }
     }
     return 1;
 }
@@ -111,8 +115,9 @@ int dispatch(const DispatchRequest& request) {
     if (request.is_assembly) {
         const std::string_view chip = compiler_chip_of(driver);
         if (chip.empty()) throw UsageError("assembly needs a GPU: use --driver or --sim");
-        if (const Result<Code> code = backend_of(chip).assemble(chip, *text); !code)
-            return report_assembly(request.file, code.error());
+        const Result<Code> code = backend_of(chip).assemble(chip, *text);
+        if (!code) return report_assembly(request.file, code.error());
+        if (code->empty()) return report(request.file, {"there is no instruction"});
         or_throw(write_file(replacements.path() + "/compute.asm", std::exchange(*text, stand_in(request))));
         set_option(Option::shader_replace, replacements.path());
     }

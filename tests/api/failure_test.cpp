@@ -2,6 +2,9 @@
 #include <dirent.h>
 
 #include <bitset>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "allocation_spy.h"
 #include "fixture.h"
@@ -189,6 +192,73 @@ TEST_F(Failure, AHangLosesTheContext) {
         EXPECT_LOGGED("tepui: the context is lost");
     }
     EXPECT_EQ(draw_in_new_context(), Outcome::rendered);
+}
+
+// Of a frame whose draws are in the debug group "frame", with an endless one far from the first bin in "trees".
+std::string report_of_hang(int before, const char* debug) {
+    const std::filesystem::path folder = testing::TempDir() + "hangs" + std::to_string(getpid());
+    std::filesystem::create_directory(folder);
+    setenv("TEPUI_HANG_DIR", folder.c_str(), 1);
+    setenv("TEPUI_DEBUG", debug, 1);
+    {
+        const RobustContext context;
+        GLuint framebuffer = 0, color = 0;
+        glGenRenderbuffers(1, &color);
+        glBindRenderbuffer(GL_RENDERBUFFER, color);
+        glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 256, 256);
+        glGenFramebuffers(1, &framebuffer);
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, color);
+        glViewport(0, 0, 256, 256);
+        const GLuint program = make_program(
+            "uniform int step; out vec4 color; void main() { int i = 0; while (i < 1) i += step; color = vec4(i); }");
+        glUseProgram(program);
+        const auto draw = [&](GLint step, float corner) {
+            glUniform1i(glGetUniformLocation(program, "step"), step);
+            draw_quad(corner, corner, corner + 0.02F, corner + 0.02F);
+        };
+        glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "frame");
+        glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, before % 2 ? "sky" : "trees");
+        for (int i = 0; i < before; ++i) draw(1, -1);
+        if (before % 2) {
+            glPopDebugGroup();
+            glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "trees");
+        }
+        draw(0, 0.9F);
+        draw(1, -1);
+        glFinish();
+        EXPECT_TRUE(is_lost());
+    }
+    setenv("TEPUI_HANG_DIR", "off", 1);
+    unsetenv("TEPUI_DEBUG");
+    eglTerminate(uninitialized_display());
+    std::stringstream text;
+    for (const auto& file : std::filesystem::directory_iterator(folder)) text << std::ifstream(file.path()).rdbuf();
+    std::filesystem::remove_all(folder);
+    return text.str();
+}
+
+#define EXPECT_HAS(whole, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, whole)
+
+TEST(HangReport, NamesTheDrawAndItsGroup) {
+    const std::string report = report_of_hang(3, "");
+    EXPECT_HAS(report, R"(stopped at: draw 3 (4 vertices as a triangle strip) in debug group "frame" > "trees")");
+    EXPECT_HAS(report, R"(last to finish: draw 2 (4 vertices as a triangle strip) in debug group "frame" > "sky")");
+    const size_t start = report.find(">>>"), end = report.find("<<<");
+    ASSERT_LT(start, end);
+    const std::string_view driver = kernel_driver().pipe_driver;
+    EXPECT_HAS(report.substr(start, end - start), driver == "radeonsi"  ? "s_endpgm"
+                                                  : driver == "nouveau" ? "EXIT"
+                                                                        : " end");
+}
+
+TEST(HangReport, EachBinStartsItsMarksAgain) {
+    EXPECT_HAS(report_of_hang(0, "tiled,small-bins"), "stopped at: draw 0 ");
+}
+
+TEST(HangReport, LateDrawsShareAMarkUnlessEachIsAwaited) {
+    EXPECT_HAS(report_of_hang(100, ""), "stopped at: one of draws 64 to 101 ");
+    EXPECT_HAS(report_of_hang(100, "sync"), "stopped at: draw 100 ");
 }
 
 TEST_F(Failure, AnUnknownChipIsRefusedByName) {
