@@ -6,6 +6,7 @@
 
 #include "egl/device.h"
 #include "egl/entry_point.h"
+#include "gallium/auxiliary/yuv.h"
 #include "pipe/sharing.h"
 #include "util/log.h"
 #include "wsi/gbm/gbm.h"
@@ -37,7 +38,8 @@ constexpr Platform platforms[] = {
     {EGL_PLATFORM_GBM_KHR, "gbm", wsi::connect_gbm},
 #endif
     {EGL_PLATFORM_SURFACELESS_MESA, "surfaceless"},
-    {EGL_PLATFORM_DEVICE_EXT, "device"},
+    // Nothing that we do needs to be the DRM master. Like a screen, its descriptor tells displays apart.
+    {EGL_PLATFORM_DEVICE_EXT, "device", nullptr, nullptr, EGL_DRM_MASTER_FD_EXT},
 };
 
 constexpr const char* client_extensions =
@@ -250,6 +252,12 @@ void Screen::destroy_all() {
     for (const auto& [handle, object] : objects) object->retire();
 }
 
+std::shared_ptr<const aux::YuvConverter> Screen::yuv_converter() {
+    const std::lock_guard lock(mutex_);
+    if (!yuv_converter_) yuv_converter_ = std::make_shared<aux::YuvConverter>(*device);
+    return yuv_converter_;
+}
+
 std::shared_ptr<Screen> lookup_screen(EGLDisplay handle) {
     Display* display = lookup_display(handle);
     if (!display) return nullptr;
@@ -274,10 +282,9 @@ Outcome<EGLDisplay> get_platform_display(EGLenum token, void* native_display, co
     if (!platform && token != EGL_NONE) return error(EGL_BAD_PARAMETER, "platform {:#x} is not supported", token);
     int screen = -1;
     for (const Attribute& attribute : attributes) {
-        // Nothing that we do needs to be the DRM master.
-        if (token == EGL_PLATFORM_DEVICE_EXT && attribute.name == EGL_DRM_MASTER_FD_EXT) continue;
         if (!platform || attribute.name != platform->screen_attribute) return attribute.unknown();
-        if (attribute.value < 0 || attribute.value > UINT8_MAX) return attribute.bad_value();
+        if (attribute.value < 0 || attribute.value > (attribute.name == EGL_DRM_MASTER_FD_EXT ? INT32_MAX : UINT8_MAX))
+            return attribute.bad_value();
         screen = static_cast<int>(attribute.value);
     }
     if (token == EGL_PLATFORM_DEVICE_EXT && native_display) {

@@ -12,6 +12,10 @@
 #include "egl/config.h"
 #include "egl/driver.h"
 
+namespace tepui::aux {
+class YuvConverter;
+}
+
 namespace tepui::egl {
 
 struct ObjectType {
@@ -55,6 +59,7 @@ public:
     }
     Status destroy(const ObjectType& type, void* handle);
     void destroy_all();
+    std::shared_ptr<const aux::YuvConverter> yuv_converter();
 
     const Driver& driver;
     const std::shared_ptr<pipe::Device> device;
@@ -67,6 +72,7 @@ private:
 
     mutable std::mutex mutex_;
     std::unordered_map<void*, std::shared_ptr<Object>> objects_;
+    std::shared_ptr<const aux::YuvConverter> yuv_converter_;  // made on first use
 };
 
 // Without a driver, on the default one.

@@ -17,6 +17,6 @@ struct Image final : Object {
 std::optional<gl::SharedImage> find_image(void* display, void* handle);
 
 // From the attributes of EGL_LINUX_DMA_BUF_EXT.
-Outcome<gl::SharedImage> import_dma_buf(const Screen& screen, const Attributes& attributes);
+Outcome<gl::SharedImage> import_dma_buf(Screen& screen, const Attributes& attributes);
 
 }  // namespace tepui::egl

@@ -14,11 +14,21 @@ class Context;
 
 enum class Api : uint8_t { es, core, compatibility };
 
+// Memory that shaders cannot read as it is, such as a video frame. They read a copy, and only as an external texture,
+// which has to show what others wrote no sooner than it is next bound.
+class ImageOriginal {
+public:
+    virtual ~ImageOriginal() = default;
+    // No pass is open.
+    virtual void update_copy(pipe::Context& context) const = 0;
+};
+
 // A level and layer of a texture that several APIs or share groups use: what an EGLImage stands for.
 struct SharedImage {
     std::shared_ptr<pipe::Texture> texture;
     uint32_t level = 0, layer = 0;
-    uint32_t internal_format = 0;  // the GL enum, or 0 to go by the texture's format
+    uint32_t internal_format = 0;                   // the GL enum, or 0 to go by the texture's format
+    std::shared_ptr<const ImageOriginal> original;  // if the texture is a copy
 };
 
 struct ContextDesc {

@@ -132,9 +132,13 @@ protected:
     }
 
     static std::vector<Pixel> sample(EGLImage image) {
-        render_to_new_texture();
         new_texture(external_texture);
         PROC(glEGLImageTargetTexture2DOES)(external_texture, image);
+        return sample_bound();
+    }
+
+    static std::vector<Pixel> sample_bound() {
+        render_to_new_texture();
         glViewport(0, 0, width, height);
         glUseProgram(make_program(R"(#version 300 es
             #extension GL_OES_EGL_image_external_essl3 : require
@@ -185,10 +189,11 @@ TEST_F(DmaBuf, IsRenderedToAndSampledWithEveryModifier) {
 }
 
 TEST_F(DmaBuf, HoldsEveryFormatThatIsListed) {
-    EGLint formats[32], count = 0;
+    EGLint formats[64], count = 0;
     ASSERT_TRUE(PROC(eglQueryDmaBufFormatsEXT)(egl, std::size(formats), formats, &count));
     ASSERT_GT(count, 10);
     for (const EGLint fourcc : std::span(formats, count)) {
+        if (!gbm_device_is_format_supported(gbm, fourcc, 0)) continue;  // video
         SCOPED_TRACE(std::string(reinterpret_cast<const char*>(&fourcc), 4));
         const std::vector<uint64_t> modifiers = modifiers_of(egl, fourcc);
         gbm_bo* bo = gbm_bo_create_with_modifiers(gbm, width, height, fourcc, modifiers.data(), modifiers.size());
@@ -224,6 +229,32 @@ TEST_F(DmaBuf, LiesAtItsOffsetAndStride) {
 
     ASSERT_EQ(pwrite(file.get(), &blue, sizeof blue, offset + stride), ssize_t{sizeof blue});
     EXPECT_EQ(sample(image)[width], blue);
+}
+
+// The values are those of red in ITU-R BT.601 and BT.709.
+TEST_F(DmaBuf, ShowsVideoAsItIsWhenItIsBound) {
+    constexpr size_t stride = 256, chroma = stride * height;
+    const Descriptor file = plain_memory(64 << 10);
+    const auto paint_last_pixel = [&](uint8_t y, std::array<uint8_t, 2> uv) {
+        EXPECT_EQ(
+            pwrite(file.get(), &y, 1, stride * 130 + 135) + pwrite(file.get(), &uv, 2, chroma + stride * 65 + 134), 3);
+    };
+    Attributes attributes = describe(file.get(), stride, DRM_FORMAT_MOD_INVALID, DRM_FORMAT_NV12);
+    EXPECT_EGL_ERROR(EGL_BAD_PARAMETER, import(attributes));
+    attributes.insert({{EGL_DMA_BUF_PLANE1_FD_EXT, file.get()},
+                       {EGL_DMA_BUF_PLANE1_OFFSET_EXT, chroma},
+                       {EGL_DMA_BUF_PLANE1_PITCH_EXT, stride}});
+    paint_last_pixel(81, {90, 240});
+    EXPECT_TRUE(is_near(sample(import(attributes)).back(), red));
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, PROC(glEGLImageTargetTexture2DOES)(GL_TEXTURE_2D, import(attributes)));
+
+    attributes[EGL_YUV_COLOR_SPACE_HINT_EXT] = EGL_ITU_REC709_EXT;
+    const GLuint texture = new_texture(external_texture);
+    PROC(glEGLImageTargetTexture2DOES)(external_texture, import(attributes));
+    glFinish();
+    paint_last_pixel(63, {102, 240});
+    glBindTexture(external_texture, texture);
+    EXPECT_TRUE(is_near(sample_bound().back(), red));
 }
 
 TEST_F(DmaBuf, RefusesAWrongDescription) {

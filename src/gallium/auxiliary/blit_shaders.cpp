@@ -87,11 +87,32 @@ void build_fragment(Builder& builder, const BlitShaderKey& key) {
     if (key.stencil) output(builder, target::stencil, read_source(builder, key, 1, ScalarKind::unsigned_integer)[0]);
 }
 
-Shader make_shader(Stage stage, const BlitShaderKey& key) {
+void build_yuv(Builder& builder, const BlitShaderKey& /*key*/) {
+    const auto word = [&](size_t array, size_t index) { return constant_at(builder, array + sizeof(float) * index); };
+    Texel yuva;
+    for (uint8_t i = 0; i < 4; ++i) {
+        const Float x = system_value<Float>(builder, SystemValue::frag_x) * word(offsetof(YuvConstants, scales), 2 * i);
+        const Float y =
+            system_value<Float>(builder, SystemValue::frag_y) * word(offsetof(YuvConstants, scales), 2 * i + 1);
+        yuva[i] = access_texture(builder, Op::sample_level, {i, Dimension::d2, ScalarKind::floating},
+                                 {.coordinates = {x, y, Value::none}, .level = Float(builder, 0.0F)})[0];
+    }
+    for (uint32_t c = 0; c < 3; ++c) {
+        const auto factor = [&](size_t column) { return word(offsetof(YuvConstants, matrix), 4 * c + column); };
+        const auto term = [&](size_t column, Float sum) {
+            return fma(Float(builder, yuva[column]), factor(column), sum);
+        };
+        output(builder, target::color + c, term(0, term(1, term(2, factor(3)))));
+    }
+    output(builder, target::color + 3, yuva[3]);
+}
+
+Shader make_shader(Stage stage, const BlitShaderKey& key,
+                   void (*fragment)(Builder&, const BlitShaderKey&) = build_fragment) {
     Shader shader{.stage = stage, .per_sample = stage == Stage::fragment && key.source == Source::same_sample};
     {
         Builder builder(shader.function);
-        (stage == Stage::vertex ? build_vertex : build_fragment)(builder, key);
+        (stage == Stage::vertex ? build_vertex : fragment)(builder, key);
     }
     passes::optimize(shader.function);
     return shader;
@@ -104,6 +125,13 @@ Shader make_cover_shader(bool layered) { return make_shader(Stage::vertex, {.lay
 Program make_blit_program(const BlitShaderKey& key) {
     Program program;
     for (const Stage stage : {Stage::vertex, Stage::fragment}) program.shaders[stage] = make_shader(stage, key);
+    return program;
+}
+
+Program make_yuv_program() {
+    Program program;
+    for (const Stage stage : {Stage::vertex, Stage::fragment})
+        program.shaders[stage] = make_shader(stage, {}, build_yuv);
     return program;
 }
 

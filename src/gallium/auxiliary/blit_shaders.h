@@ -34,8 +34,15 @@ struct BlitConstants {
     float z;
 };
 
+// Texture i has component i of Y, U, V and alpha in its first channel.
+struct YuvConstants {
+    std::array<std::array<float, 2>, 4> scales;  // from a fragment's position to each texture's coordinates
+    std::array<std::array<float, 4>, 3> matrix;  // R, G and B from (Y, U, V, 1)
+};
+
 // The vertex shader of them all. If layered, it also passes the layer in the first generic slot.
 ir::Shader make_cover_shader(bool layered);
 ir::Program make_blit_program(const BlitShaderKey& key);
+ir::Program make_yuv_program();
 
 }  // namespace tepui::aux

@@ -13,4 +13,5 @@ auxiliary_dep = declare_dependency(
     'texel_code.cpp',
     'uploader.cpp',
     'vertex_format.cpp',
+    'yuv.cpp',
   ]))

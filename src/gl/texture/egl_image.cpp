@@ -7,13 +7,19 @@
 namespace tepui::gl {
 namespace {
 
-Result<Image> import_image(const Context& context, void* handle) {
+struct Imported {
+    Image image;
+    std::shared_ptr<const ImageOriginal> original;
+};
+
+Result<Imported> import_image(const Context& context, void* handle, bool is_external) {
     const std::optional<SharedImage> shared =
         context.desc.find_image ? context.desc.find_image(context.desc.display, handle) : std::nullopt;
     if (!shared) return invalid_value("{} is not an EGL image", handle);
     Image image = foreign_image(*shared);
     if (!image.format) return invalid_operation("GL has no format for {}", format_name(image.stored));
-    return image;
+    if (shared->original && !is_external) return invalid_operation("only an external texture can have this image");
+    return Imported{std::move(image), shared->original};
 }
 
 SharedImage share(const Image& image) { return {image.storage, image.level, image.first_layer, image.format->name}; }
@@ -34,9 +40,11 @@ bool is_exportable(const Context& context, Texture& texture, uint32_t level) {
 }
 
 Status adopt(Context& context, Texture& texture, GLeglImageOES handle) {
-    TextureImage image{TRY(import_image(context, handle))};
+    Imported imported = TRY(import_image(context, handle, texture.target == Target::external));
     TRY(check_mutable(texture));
-    texture.define_chain(context, std::move(image), 1);
+    texture.define_chain(context, {std::move(imported.image)}, 1);
+    texture.original = std::move(imported.original);
+    texture.update(context);
     return {};
 }
 
@@ -64,6 +72,12 @@ struct PbufferBinding {
 };
 
 }  // namespace
+
+void Texture::update(Context& context) const {
+    if (!original) return;
+    context.framebuffers->pass.end();
+    original->update_copy(*context.pipe);
+}
 
 ImageError export_image(Context& context, ImageSource source, uint32_t name, uint32_t level, uint32_t layer,
                         SharedImage& image) {
@@ -119,7 +133,7 @@ Status egl_image_target_texture_storage_ext(Context& context, GLuint name, GLegl
 
 Status egl_image_target_renderbuffer_storage_oes(Context& context, GLenum target, GLeglImageOES handle) {
     Renderbuffer& renderbuffer = TRY(bound_renderbuffer(context, target));
-    Image image = TRY(import_image(context, handle));
+    Image image = TRY(import_image(context, handle, false)).image;
     if (!is_renderable(context, *image.format))
         return invalid_operation("{} cannot be rendered to", enum_name(image.requested));
     renderbuffer.image = std::move(image);

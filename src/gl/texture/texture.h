@@ -65,12 +65,15 @@ public:
     // Undefines the images that lie in `storage`.
     void forget(const pipe::Texture& storage);
     void changed(Context& context);
+    // From `original`, if it has one.
+    void update(Context& context) const;
 
     const Target target;
     const bool is_proxy;
     TextureParameters parameters;
     uint8_t immutable_levels = 0;
     bool is_egl_sibling = false;  // its storage is shared, until an image is next defined
+    std::shared_ptr<const ImageOriginal> original;
 
     IndexedBinding buffer;
     const InternalFormat* buffer_format;

@@ -185,6 +185,8 @@ Status bind_texture(Context& context, GLenum target_name, GLuint name) {
         return invalid_operation("texture {} is a {}", name, enum_name(texture->info().name));
     if (name && context.is_core() && !textures.in_use(name))
         return invalid_operation("{} did not come from glGenTextures", name);
+    if (target == Target::external && (texture || !name))
+        (texture ? *texture : *context.textures->defaults[target]).update(context);
     if (binding.get() == texture && (texture || !name)) return {};
     binding = name ? textures.find_or_create(name, context, target) : nullptr;
     context.touch(Dirty::textures);
