@@ -308,7 +308,6 @@ TEST_F(DmaBuf, StaysTheTextureThatItWasExportedFrom) {
 
 // Once all that this process knew of a buffer is gone, it is as one from another.
 TEST_F(DmaBuf, KeepsItsLayoutInTheKernel) {
-    if (getenv("TEPUI_DRIVER") == std::string_view("freedreno")) GTEST_SKIP() << "msm keeps none";
     const uint64_t modifier = modifiers_of(egl, DRM_FORMAT_ABGR8888)[0];
     gbm_bo* bo = gbm_bo_create_with_modifiers(gbm, width, height, GBM_FORMAT_ABGR8888, &modifier, 1);
     const Descriptor file(gbm_bo_get_fd(bo));

@@ -1,6 +1,6 @@
-// What libgbm reads of a back end's objects: version 1 of the interface in Mesa's gbm_backend_abi.h, which Mesa 21.3 to
-// 25.0 have and do not install. Later versions only append to these, and libgbm keeps to the version that a back end
-// names.
+// What libgbm reads of a back end's objects: version 1 of the interface in Mesa's gbm_backend_abi.h, which Mesa 22.3
+// and 25.0 have and do not install. Later versions only append to these, and libgbm keeps to the version that a back
+// end names.
 #pragma once
 
 #include <gbm.h>

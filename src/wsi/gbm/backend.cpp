@@ -182,10 +182,11 @@ Attempt<gbm_device*> create_device(int fd, uint32_t abi_version) {
         log("{}", device.error().message);
         return std::errc::no_such_device;
     }
-    // Only a primary node has dumb buffers.
     struct stat status{};
-    if (fstat(fd, &status) != 0 || (!(*device)->sharing() && minor(status.st_rdev) >= first_render_minor))
+    if (!(*device)->sharing() && (fstat(fd, &status) != 0 || minor(status.st_rdev) >= first_render_minor)) {
+        log("a driver without a GPU needs the dumb buffers of a primary node for GBM, and this is a render node");
         return std::errc::no_such_device;
+    }
     Descriptor copy(fcntl(fd, F_DUPFD_CLOEXEC, 0));
     if (!copy) return std::errc{errno};
 

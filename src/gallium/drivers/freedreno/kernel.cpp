@@ -58,6 +58,13 @@ Result<uint64_t> ask(const Descriptor& node, msm::Param which) {
     return question.value;
 }
 
+// An older kernel, or a buffer that has none, leaves `modifier` as it is.
+pipe::Modifier exchange_metadata(const Descriptor& node, const drm::Bo& bo, msm::Info way, pipe::Modifier modifier) {
+    msm::GemInfo request{bo.handle, way, reinterpret_cast<uintptr_t>(&modifier), sizeof modifier};
+    drm::call(node, msm::gem_info, &request);
+    return modifier;
+}
+
 msm::Deadline deadline_after(uint64_t timeout_ns) {
     constexpr int64_t second = 1'000'000'000;
     // The kernel holds the deadline in 63 bits of nanoseconds.
@@ -190,9 +197,11 @@ Result<std::shared_ptr<drm::Channel>> Kernel::open_channel() {
     return std::shared_ptr<drm::Channel>(std::move(queue));
 }
 
-// The kernel keeps no layout.
-Result<std::unique_ptr<drm::Bo>> Kernel::create_shared_bo(uint64_t size, pipe::Modifier /*modifier*/) {
-    return TRY(make_bo(node_, size, msm::GemNew::write_combined | msm::GemNew::scanout));
+// From Linux 6.8 on, a buffer can have a few bytes of metadata. Mesa keeps the modifier there.
+Result<std::unique_ptr<drm::Bo>> Kernel::create_shared_bo(uint64_t size, pipe::Modifier modifier) {
+    std::unique_ptr<Bo> bo = TRY(make_bo(node_, size, msm::GemNew::write_combined | msm::GemNew::scanout));
+    exchange_metadata(node_, *bo, msm::Info::set_metadata, modifier);
+    return bo;
 }
 
 Result<Descriptor> Kernel::export_bo(const drm::Bo& bo) { return drm::export_handle(node_, bo.handle); }
@@ -203,8 +212,9 @@ Result<std::unique_ptr<drm::Bo>> Kernel::import_bo(int dma_buf, uint64_t size) {
     return TRY(place(std::move(bo), handle, size));
 }
 
-Result<pipe::Modifier> Kernel::resolve_modifier(const drm::Bo& /*bo*/, pipe::Modifier named) {
-    return named == pipe::Modifier::implicit ? pipe::Modifier::linear : named;
+Result<pipe::Modifier> Kernel::resolve_modifier(const drm::Bo& bo, pipe::Modifier named) {
+    if (named != pipe::Modifier::implicit) return named;
+    return exchange_metadata(node_, bo, msm::Info::metadata, pipe::Modifier::linear);
 }
 
 Result<std::unique_ptr<Kernel>> open_kernel() {
