@@ -1,5 +1,5 @@
 test('product', python, args: [files('product_test.py'), meson.project_build_root()],
-     depends: [tepui_command, egl_vendor, glx_vendor, jit_helper, simulators, api_test], timeout: 120)
+     depends: [tepui_command, egl_vendor, glx_vendor, gbm_backend, jit_helper, simulators, api_test], timeout: 120)
 test('machine_code', python, args: [files('machine_code_test.py'), meson.project_build_root()], depends: tepui_command)
 test('bring_up', python, args: [files('bring_up_test.py'), meson.project_build_root()],
      depends: [tepui_command, egl_vendor, jit_helper, simulators], timeout: 300)

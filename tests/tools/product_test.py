@@ -142,9 +142,9 @@ class Docs(unittest.TestCase):
 
 
 class Library(unittest.TestCase):
-    def test_exports_only_what_libglvnd_looks_for(self):
+    def test_exports_only_what_its_loaders_look_for(self):
         symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", LIBRARY).stdout.split()
-        self.assertEqual(set(symbols) - {"tepui_register_glx_vendor"}, {"__egl_Main"})
+        self.assertEqual(set(symbols) - {"tepui_register_glx_vendor", "tepui_register_gbm_backend"}, {"__egl_Main"})
 
     def test_stays_loaded_and_brings_no_llvm(self):
         dynamic = run("readelf", "--dynamic", LIBRARY).stdout
