@@ -14,8 +14,10 @@ constexpr OptionInfo options[] = {
     {"TEPUI_DEBUG",
      "comma-separated: devices (list drivers without a GPU as EGL devices too), "
      "errors (print GL and EGL errors), ir (print linked shaders), kernels (print "
-     "what the cpu driver runs), perf (name compiled kernels for perf), validate (check the IR after every pass), "
-     "sync (wait for the GPU after each draw), direct or tiled (force the mode of freedreno's passes), small-bins "
+     "what the cpu driver runs), perf (name compiled kernels for perf), profile (print where its time goes), "
+     "validate (check the IR after every pass), "
+     "skip-jobs (a simulator accepts work and runs none), sync (wait for the GPU after each draw), direct or tiled "
+     "(force the mode of freedreno's passes), small-bins "
      "(hold its bins to 96 pixels)"},
     {"TEPUI_THREADS", "threads that render on the cpu driver (default: the CPUs that the process may use)"},
     {"TEPUI_TIER", "interpret or compile: hold the cpu driver to one shader tier (default: both)"},

@@ -34,7 +34,7 @@ protected:
 
         uint32_t endless = 0;
         cpu::Workspace workspace;
-        cpu::ComputeKernel(optimized, key)
+        cpu::ComputeKernel("test", optimized, key)
             .run(workspace, {.table = reinterpret_cast<std::byte*>(&table), .endless = &endless, .groups = groups}, 0,
                  uint64_t{groups[0]} * groups[1] * groups[2]);
         EXPECT_EQ(endless, 0U);

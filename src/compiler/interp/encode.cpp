@@ -136,7 +136,7 @@ private:
             }
             break;
         case Op::from_lane: define(value, instr.op, {rows(in[0])}, instr.immediate); break;
-        case Op::read_rows: define(value, instr.op, {narrow(in[0]), rows(in[1])}); break;
+        case Op::read_rows: define(value, instr.op, {narrow(in[0]), rows(in[1]), rows(in[2])}); break;
         case Op::read_window:
             for (uint32_t i = 0; i < instr.result_count; ++i)
                 define(instr.result(i), instr.op, {narrow(in[0]), narrow(in[1]), rows(in[3 + i]), narrow(in[2])});

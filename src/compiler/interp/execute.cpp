@@ -142,7 +142,7 @@ struct Operation {
                 blocks &= carried;
             } while (blocks != 0);
         };
-        if (step->wide[result] && active == whole_batch && row_vectors == 1) {
+        if (step->wide[result] && active == whole_batch && row_vectors <= 2) {
             map_batch<T>(function, (*this)[result].first,
                          Cursor{(*this)[Slots].first, (*this)[Slots].block_mask & row_bytes}...);
         } else {
@@ -332,8 +332,8 @@ struct Operation {
         });
         break;
     case code_of(Op::read_rows):
-        it.make_rows([base = it[a], offsets = it[b]](unsigned block, unsigned i) {
-            return load_rows(base.address(block), I(offsets.row(block)[i]));
+        it.make_rows([base = it[a], offsets = it[b], selectors = it[c]](unsigned block, unsigned i) {
+            return select_bytes(load_rows(base.address(block), I(offsets.row(block)[i])), selectors.row(block)[i]);
         });
         break;
     case code_of(Op::read):

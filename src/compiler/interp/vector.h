@@ -199,9 +199,21 @@ inline U shift_halves_right(U a, U b) {
 
 inline Bytes add_saturated(Bytes a, Bytes b) { return (a < ~b ? a : ~b) + b; }
 
+// Within each 16 bytes. A selector with its top bit set gives zero.
+inline U select_bytes(U a, U selectors) {
+#ifdef __AVX2__
+    return U(X86(shuffle_epi8)(Native(a), Native(selectors)));
+#else
+    Bytes selected;
+    for (unsigned i = 0; i < vector_bytes; ++i)
+        selected[i] = Bytes(selectors)[i] & 0x80 ? 0 : Bytes(a)[Bytes(selectors)[i] & 15];
+    return U(selected);
+#endif
+}
+
 inline U permute_bytes(U a, U selectors) {
 #ifdef __AVX2__
-    return U(X86(shuffle_epi8)(Native(a), Native((selectors & 0x83838383U) + (lane_numbers() & 3) * 0x04040404U)));
+    return select_bytes(a, (selectors & 0x83838383U) + (lane_numbers() & 3) * 0x04040404U);
 #else
     U permuted{};
     for (unsigned shift = 0; shift < 32; shift += 8) {

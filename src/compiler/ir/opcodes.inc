@@ -178,7 +178,9 @@ OP(read_table,    2, 1, pure)           // base, index: one of 16 words, by the 
 // Words of a window of 8 by 8, by the low six bits of 8 * row + column. Its offset and the stride of its rows are the same
 // in all lanes. All of it must be readable.
 OP(read_window,   many, many, pure | varying)   // base, offset, stride, an index for each result
-OP(read_rows,     2, 1, pure | quad | varying)  // base, offset: each four lanes read four words at the first one's offset
+// Each four lanes read 16 bytes at the first one's offset. Byte i of a lane's result is the one that the low four bits of
+// byte i of its selector number, whose other bits must be zero.
+OP(read_rows,     3, 1, pure | quad | varying)  // base, offset, selector
 // Only active lanes touch memory, and the others load zero. Of lanes that store to one address, the highest wins.
 OP(load_global,   2, many, reads)       // as read
 OP(store_global,  many, 0, writes)      // base, offset, values; the immediate is the bytes of one

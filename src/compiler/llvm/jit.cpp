@@ -4,10 +4,11 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
-#include <deque>
 #include <mutex>
 #include <unordered_map>
+#include <vector>
 
 #include "compiler/llvm/process.h"
 #include "util/blocked_signals.h"
@@ -59,14 +60,27 @@ public:
 
     std::shared_ptr<Code> find_or_add(std::string_view name, Bytes request) {
         const Digest key = digest_bytes(request.data(), request.size());
-        const std::lock_guard lock(queue_mutex_);
+        std::unique_lock lock(queue_mutex_);
+        if (std::shared_ptr<Code> code = known_[key].lock()) return code;
+        lock.unlock();
+
+        // Here, and not behind the compiles that wait.
+        const std::optional<Bytes> image = helper_ ? cache_.load(disk_key(request)) : std::nullopt;
+        auto code = std::make_shared<Code>(name, std::move(request));
+        if (image && code->map(*image)) code->request_ = {};
+
+        lock.lock();
+        known_[key] = code;
         if (known_.size() >= sweep_at_) {
             std::erase_if(known_, [](const auto& entry) { return entry.second.expired(); });
             sweep_at_ = 2 * known_.size() + 64;
         }
-        std::shared_ptr<Code> code = known_[key].lock();
-        if (!code) known_[key] = code = std::make_shared<Code>(name, std::move(request));
         return code;
+    }
+
+    static void urge(const std::shared_ptr<Code>& code, uint64_t weight) {
+        code->weight_.fetch_add(weight, std::memory_order_relaxed);
+        if (!code->queued_.exchange(true) && !code->entry()) get().enqueue(code);
     }
 
     // The thread lives only while there is work.
@@ -121,22 +135,32 @@ private:
 
     std::shared_ptr<Code> next() {
         const std::lock_guard lock(queue_mutex_);
-        std::shared_ptr<Code> code;
-        for (; !code && !queue_.empty(); queue_.pop_front()) code = queue_.front().lock();
-        draining_ = code != nullptr;
-        return code;
+        std::shared_ptr<Code> heaviest;
+        uint64_t most = 0;
+        for (const std::weak_ptr<Code>& waiting : queue_) {
+            std::shared_ptr<Code> code = waiting.lock();
+            const uint64_t weight = code ? code->weight_ = code->weight_ / 2 : 0;
+            if (!code || (heaviest && weight <= most)) continue;
+            heaviest = std::move(code);
+            most = weight;
+        }
+        std::erase_if(queue_, [&](const std::weak_ptr<Code>& waiting) {
+            return waiting.expired() || waiting.lock() == heaviest;
+        });
+        draining_ = heaviest != nullptr;
+        return heaviest;
+    }
+
+    Digest disk_key(const Bytes& request) const {
+        return digest_bytes(request.data(), request.size(), helper_->identity);
     }
 
     Result<void> make(Code& code, const Bytes& request) {
         if (refusal_) return *refusal_;
         if (!helper_) return helper_.error();
-        const Digest key = digest_bytes(request.data(), request.size(), helper_->identity);
-        std::optional<Bytes> image = cache_.load(key);
-        if (!image) {
-            image = TRY(ask_helper(request));
-            cache_.store(key, *image);
-        }
-        Result<void> mapped = code.map(*image);
+        const Bytes image = TRY(ask_helper(request));
+        cache_.store(disk_key(request), image);
+        Result<void> mapped = code.map(image);
         if (!mapped) refusal_ = mapped.error();
         return mapped;
     }
@@ -164,12 +188,13 @@ private:
     std::mutex queue_mutex_;
     std::unordered_map<Digest, std::weak_ptr<Code>, DigestHash> known_;
     size_t sweep_at_ = 0;
-    std::deque<std::weak_ptr<Code>> queue_;
+    std::vector<std::weak_ptr<Code>> queue_;
     bool draining_ = false;
 
-    std::mutex helper_mutex_;
-    Result<HelperFile> helper_ = find_helper();
+    const Result<HelperFile> helper_ = find_helper();
     const DiskCache cache_{DiskCache::default_directory()};
+
+    std::mutex helper_mutex_;
     Descriptor socket_;
     int starts_ = 0;
     std::optional<Failure> refusal_;  // of executable memory
@@ -201,19 +226,17 @@ Tier chosen_tier() {
     return tier;
 }
 
-std::shared_ptr<const Code> compile(std::string_view name, const ir::Function& function, const Options& options,
-                                    Urgency urgency) {
+std::shared_ptr<Code> compile(std::string_view name, const ir::Function& function, const Options& options,
+                              Urgency urgency) {
     if (!check_isa(options.isa)) return std::make_shared<Code>(name, Bytes());
     Service& service = Service::get();
-    const std::shared_ptr<Code> code = service.find_or_add(name, encode_request(options, function));
-    if (code->entry()) return code;
-    if (urgency == Urgency::now) {
-        service.serve(*code);
-    } else {
-        service.enqueue(code);
-    }
+    std::shared_ptr<Code> code = service.find_or_add(name, encode_request(options, function));
+    if (urgency == Urgency::now && !code->entry()) service.serve(*code);
+    if (urgency == Urgency::background) urge(code, 0);
     return code;
 }
+
+void urge(const std::shared_ptr<Code>& code, uint64_t weight) { Service::urge(code, weight); }
 
 Result<void> check_available() {
     TRY(check_isa(host_isa()));

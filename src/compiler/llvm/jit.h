@@ -28,17 +28,22 @@ private:
     Bytes request_;  // until it is served
     std::atomic<Entry> entry_ = nullptr;
     size_t size_ = 0;
+    std::atomic<bool> queued_ = false;
+    std::atomic<uint64_t> weight_ = 0;
 };
 
 // What TEPUI_TIER asks for.
 enum class Tier { both, interpret, compile };
 Tier chosen_tier();
 
-enum class Urgency { background, now };
+enum class Urgency { if_cached, background, now };
 
 // Takes what passes::lower_kernel gave. `name` is for profiles.
-std::shared_ptr<const Code> compile(std::string_view name, const ir::Function& function, const Options& options,
-                                    Urgency urgency);
+std::shared_ptr<Code> compile(std::string_view name, const ir::Function& function, const Options& options,
+                              Urgency urgency);
+
+// Asks for the code in the background, if nobody has yet. What has lately been urged with most weight comes first.
+void urge(const std::shared_ptr<Code>& code, uint64_t weight);
 
 // Tries a small kernel, and says why if no code comes of it.
 Result<void> check_available();

@@ -1,6 +1,7 @@
 // The machine code of one shader, for each state that it has been drawn with.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -21,12 +22,13 @@ public:
     template <class Make>
     const Variant& find(std::span<const std::byte> key, Make make) {
         const std::string_view bytes(reinterpret_cast<const char*>(key.data()), key.size());
-        if (const Entry* last = last_.load(std::memory_order_acquire); last && last->first == bytes)
-            return *last->second;
+        for (const std::atomic<const Entry*>& slot : recent_)
+            if (const Entry* entry = slot.load(std::memory_order_acquire); entry && entry->first == bytes)
+                return *entry->second;
         const std::lock_guard lock(mutex_);
         auto found = variants_.find(bytes);
         if (found == variants_.end()) found = variants_.emplace(bytes, make()).first;
-        last_.store(&*found, std::memory_order_release);
+        recent_[next_recent_++ % recent_.size()].store(&*found, std::memory_order_release);
         return *found->second;
     }
 
@@ -37,8 +39,10 @@ private:
         size_t operator()(std::string_view bytes) const { return hash_bytes(bytes.data(), bytes.size()); }
     };
 
-    std::atomic<const Entry*> last_ = nullptr;  // most draws want it again, and take neither the lock nor a hash
+    std::array<std::atomic<const Entry*>, 4>
+        recent_{};  // most draws want one of them, and take neither the lock nor a hash
     std::mutex mutex_;
+    size_t next_recent_ = 0;
     std::unordered_map<std::string, std::unique_ptr<Variant>, Hash, std::equal_to<>> variants_;
 };
 

@@ -19,6 +19,8 @@ auto time_point(uint64_t time) {
 }
 
 std::optional<Fault> run(const Job& job) {
+    static const bool skipped = debug_enabled("skip-jobs");
+    if (skipped) return std::nullopt;
     try {
         job.run(job.memory);
         return std::nullopt;

@@ -70,8 +70,8 @@ TEST_F(Lanes, LookUpTablesAndWindows) {
                [](uint32_t n, uint32_t l) { return input(n + l * 7 % 16); });
     expect_row(builder.emit(Op::read_table, {table, item * 3})[0],
                [](uint32_t n, uint32_t) { return input(n + n * 3 % 16); });
-    expect_row(builder.emit(Op::read_rows, {table, lane * lane * 4})[0],
-               [](uint32_t n, uint32_t l) { return input(n + (l & 12) * (l & 12) + l % 4); });
+    expect_row(builder.emit(Op::read_rows, {table, lane * lane * 4, (lane * 7 & 3) * 0x04040404 + 0x03020100})[0],
+               [](uint32_t n, uint32_t l) { return input(n + (l & 12) * (l & 12) + l * 7 % 4); });
     const Results words =
         builder.emit(Op::read_window, {table, constant(800), item * -4 - 40, lane * 13, item * 9}, 0, 2);
     const auto in_window = [](uint32_t n, uint32_t index) {

@@ -198,10 +198,20 @@ V Memory::atomic(const LaneAccess& access, AtomicOp op, V values, V expected) {
     return e_.load(e_.vector(e_.i32), results, 4 * lanes);
 }
 
-V Memory::load_rows(V base, V offsets) {
-    return e_.by_parts(4, [&](unsigned row) {
-        return e_.load(e_.vector(e_.i32, 4),
-                       e_.address(base, LLVMBuildExtractElement(e_, offsets, e_.integer(4 * row), "")));
+V Memory::load_rows(V base, V offsets, V selectors) {
+    constexpr const char* by_kind[] = {"llvm.x86.avx2.pshuf.b", "llvm.x86.avx512.pshuf.b.512",
+                                       "llvm.aarch64.neon.tbl1"};
+    const unsigned count = e_.target.register_lanes();
+    const Type bytes = e_.vector(e_.i8, 4 * count);
+    return e_.by_parts(lanes / count, [&](unsigned part) {
+        const V rows = e_.by_parts(count / 4, [&](unsigned row) {
+            const V offset = LLVMBuildExtractElement(e_, offsets, e_.integer(part * count + 4 * row), "");
+            return e_.load(e_.vector(e_.i8, 16), e_.address(base, offset));
+        });
+        const V selected = e_.intrinsic(by_kind[static_cast<size_t>(e_.target.kind)],
+                                        e_.target.is_x86() ? std::vector<Type>{} : std::vector{bytes},
+                                        {rows, e_.reinterpret(e_.slice(selectors, part * count, count), bytes)});
+        return e_.reinterpret(selected, e_.vector(e_.i32, count));
     });
 }
 

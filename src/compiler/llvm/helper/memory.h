@@ -20,7 +20,7 @@ public:
     std::vector<V> load(LaneAccess access, unsigned bytes, unsigned count);
     void store(const LaneAccess& access, unsigned bytes, std::span<const V> values);
     V atomic(const LaneAccess& access, ir::AtomicOp op, V values, V expected);
-    V load_rows(V base, V offsets);
+    V load_rows(V base, V offsets, V selectors);
     V look_up(V table, V indices);
     std::vector<V> look_up_window(V corner, V stride, std::vector<V> indices);
 

@@ -244,7 +244,7 @@ private:
             const V own = get(in[0]);
             return e_.is_vector(own) ? LLVMBuildExtractElement(e_, own, e_.integer(instr.immediate), "") : own;
         }
-        case Op::read_rows: return memory_.load_rows(get(in[0]), get_lanes(in[1]));
+        case Op::read_rows: return memory_.load_rows(get(in[0]), get_lanes(in[1]), get_lanes(in[2]));
         case Op::read_table: {
             if (in_lanes(in[1])) return memory_.look_up(e_.address(get(in[0]), e_.integer(0)), get_lanes(in[1]));
             const V offset = e_.binary(LLVMShl, e_.binary(LLVMAnd, get(in[1]), 15), 2);

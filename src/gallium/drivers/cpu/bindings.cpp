@@ -119,11 +119,11 @@ const std::byte* no_memory() {
     return &zeros[Memory::padding];
 }
 
-BindingKey::BindingKey(const passes::Usage& usage, const pipe::Bindings& bindings)
-    : textures_(usage.textures),
-      images_(usage.images),
-      uniform_buffers_(usage.uniform_buffers),
-      storage_buffers_(usage.storage_buffers) {
+void BindingKey::update(const passes::Usage& usage, const pipe::Bindings& bindings) {
+    textures_ = usage.textures;
+    images_ = usage.images;
+    uniform_buffers_ = usage.uniform_buffers;
+    storage_buffers_ = usage.storage_buffers;
     TextureKey* next = views_.data();
     for (const unsigned i : SetBits(textures_)) *next++ = texture_key(bindings.textures[i], bindings.samplers[i]);
     for (const unsigned i : SetBits(images_)) *next++ = view_key(bindings.images[i]);

@@ -1,6 +1,8 @@
 // A stage's bindings, split in two: the key holds what changes the generated code, and the table what the code reads.
 #pragma once
 
+#include <algorithm>
+
 #include "compiler/passes/passes.h"
 #include "pipe/state.h"
 
@@ -20,13 +22,14 @@ struct TextureKey {
     bool operator==(const TextureKey&) const = default;
 };
 
-// Free of padding. All that follows bytes() is zero, so either may be hashed and compared.
+// Free of padding. It is large and mostly unused, so draws update one in place and compare only its bytes().
 class BindingKey {
 public:
     BindingKey() = default;
-    BindingKey(const passes::Usage& usage, const pipe::Bindings& bindings);
+    BindingKey(const passes::Usage& usage, const pipe::Bindings& bindings) { update(usage, bindings); }
 
-    bool operator==(const BindingKey&) const = default;
+    bool operator==(const BindingKey& other) const { return std::ranges::equal(bytes(), other.bytes()); }
+    void update(const passes::Usage& usage, const pipe::Bindings& bindings);
     std::span<const std::byte> bytes() const;
 
     // The table needs an alignment of 8. It points into the memory that the resources have at the time of the call,

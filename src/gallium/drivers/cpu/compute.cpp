@@ -103,7 +103,8 @@ struct ComputeKernel::State {
     }
 };
 
-ComputeKernel::ComputeKernel(const Shader& shader, const BindingKey& key) : state_(std::make_unique<State>()) {
+ComputeKernel::ComputeKernel(std::string_view name, const Shader& shader, const BindingKey& key)
+    : state_(std::make_unique<State>()) {
     state_->invocations = invocations_of(shader);
     state_->blocks = divide_up(state_->invocations, lanes);
     state_->shared_size = align_up(shader.shared_size, 64);
@@ -112,13 +113,14 @@ ComputeKernel::ComputeKernel(const Shader& shader, const BindingKey& key) : stat
     limit_loops(function, offsetof(ComputeArguments, endless));
     if (state_->blocks > 1 && passes::gather_usage(function).has_barrier)
         state_->state_size = split_at_barriers(function, offsetof(Item, state));
-    state_->kernel.emplace("compute", build_kernel(function, shader, key), sizeof(Item));
+    state_->kernel.emplace(name, build_kernel(function, shader, key), sizeof(Item));
 }
 
 ComputeKernel::~ComputeKernel() = default;
 
 void ComputeKernel::run(Workspace& workspace, const ComputeArguments& arguments, uint64_t first, uint64_t count) const {
     const State& state = *state_;
+    const Accounts::Charge charge = workspace.charge("starting workgroups");
     const size_t group_size = state.shared_size + state.blocks * state.state_size;
     const uint64_t batch =
         std::max<uint64_t>(std::min({count, batch_blocks / state.blocks, batch_bytes / (group_size + 1)}), 1);

@@ -17,7 +17,7 @@ struct ComputeArguments {
 // A compute shader, specialised on its bindings.
 class ComputeKernel {
 public:
-    ComputeKernel(const ir::Shader& shader, const BindingKey& key);
+    ComputeKernel(std::string_view name, const ir::Shader& shader, const BindingKey& key);
     ~ComputeKernel();
 
     // Runs `count` workgroups, which are numbered with x the fastest. From any thread.

@@ -1,7 +1,6 @@
 #include "gallium/drivers/cpu/context.h"
 
 #include <algorithm>
-#include <ctime>
 
 #include "gallium/drivers/cpu/gutters.h"
 #include "util/arithmetic.h"
@@ -48,12 +47,6 @@ void note(const TextureWrite& write) {
 bool is_timer(QueryType type) { return type == QueryType::time_elapsed || type == QueryType::timestamp; }
 
 }  // namespace
-
-uint64_t monotonic_time() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
-}
 
 struct Context::Query final : pipe::Query {
     explicit Query(QueryType of_type) : type(of_type) {}
@@ -258,6 +251,7 @@ std::optional<uint64_t> Context::query_result(pipe::Query& query, bool /*wait*/)
 
 pipe::Fence Context::flush() {
     execute();
+    executor_.end_frame();
     return {};
 }
 

@@ -7,9 +7,6 @@
 
 namespace tepui::cpu {
 
-// Nanoseconds.
-uint64_t monotonic_time();
-
 class Context final : public pipe::Context {
 public:
     // `renames` counts how often any context of the device has given a buffer new memory.

@@ -4,6 +4,7 @@
 
 #include "gallium/drivers/cpu/tile/back_end.h"
 #include "util/arithmetic.h"
+#include "util/options.h"
 #include "util/thread_pool.h"
 
 namespace tepui::cpu {
@@ -19,27 +20,53 @@ constexpr uint32_t chunk_overhead = 16;
 }  // namespace
 
 struct Executor::Worker {
+    explicit Worker(bool profiled) {
+        if (profiled) workspace.accounts = std::make_unique<Accounts>();
+    }
+
     Workspace workspace;
     FrontEnd front_end{workspace};
     BackEnd back_end{workspace};
 };
 
-Executor::Executor() : workers_(thread_count()) {}
+Executor::Executor() : workers_(thread_count()) {
+    if (debug_enabled("profile")) profile_.emplace();
+}
 
-Executor::~Executor() = default;
+Executor::~Executor() {
+    try {
+        if (profile_) print_profile();
+    } catch (const std::bad_alloc&) {
+        // Then it goes unprinted.
+    }
+}
+
+void Executor::end_frame() {
+    if (!profile_) return;
+    profile_->add_flush();
+    if (profile_->is_due()) print_profile();
+}
+
+void Executor::print_profile() {
+    for (const std::unique_ptr<Worker>& worker : workers_)
+        if (worker) profile_->collect(*worker->workspace.accounts);
+    profile_->print();
+}
 
 Executor::Worker& Executor::worker(unsigned thread) {
-    if (!workers_[thread]) workers_[thread] = std::make_unique<Worker>();
+    if (!workers_[thread]) workers_[thread] = std::make_unique<Worker>(profile_.has_value());
     return *workers_[thread];
 }
 
 void Executor::run(const Scene& scene, uint32_t discard) {
+    const uint64_t start = profile_ ? monotonic_time() : 0;
     for (Chunk next{}; next.call < scene.calls.size();) {
         plan_batches(scene, next);
         const size_t done = bin(scene);
         next = chunks_[batch_starts_[done]];
         render(scene, {bins_.data(), done}, next.call < scene.calls.size() ? 0 : discard);
     }
+    if (profile_) profile_->add_run(monotonic_time() - start);
 }
 
 // Batches grow as a scene does: small ones spread a small scene over the threads, and large ones are cheaper to read.
@@ -70,6 +97,7 @@ size_t Executor::bin(const Scene& scene) {
     std::atomic<size_t> bytes = 0;
     const auto work = [&](unsigned thread) {
         FrontEnd& front_end = worker(thread).front_end;
+        const Accounts::Charge charge = worker(thread).workspace.charge("assembling primitives");
         front_end.binner.reset(scene.target);
         while (bytes < bytes_per_round) {
             const size_t batch = next++;
@@ -102,12 +130,14 @@ void Executor::render(const Scene& scene, std::span<const Bins> batches, uint32_
 }
 
 void Executor::run(const ComputeKernel& kernel, const ComputeArguments& arguments, uint32_t invocations_per_group) {
+    const uint64_t start = profile_ ? monotonic_time() : 0;
     const uint64_t groups = uint64_t{arguments.groups[0]} * arguments.groups[1] * arguments.groups[2];
     const uint64_t per_task =
         std::clamp<uint64_t>(groups / (8 * workers_.size()), 1, divide_up(8192U, invocations_per_group));
     parallel_for(divide_up(groups, per_task), [&](size_t task, unsigned thread) {
         kernel.run(worker(thread).workspace, arguments, task * per_task, std::min(per_task, groups - task * per_task));
     });
+    if (profile_) profile_->add_run(monotonic_time() - start);
 }
 
 }  // namespace tepui::cpu

@@ -17,6 +17,9 @@ static_assert(lanes == passes::block_lanes);
 // by then never would.
 uint64_t work_before_compiling(const ir::Function& function) { return 3'000'000 + 10'000 * function.instrs.size(); }
 
+// Looking in the disk cache takes about this long.
+constexpr uint64_t work_before_looking = 100'000;
+
 }  // namespace
 
 struct Workspace::State {
@@ -44,28 +47,34 @@ struct Kernel::State {
           scratch_size(passes::lower_kernel(function)),
           program(function, item_size, scratch_size) {}
 
-    void request_code(jit::Urgency urgency) {
-        if (requested.exchange(true)) return;
+    void find_code(jit::Urgency urgency) {
+        if (looked.exchange(true)) return;
         code_owner = jit::compile(name, function, {item_size}, urgency);
         code.store(code_owner.get(), std::memory_order_release);
         function = {};
     }
 
-    const std::string name;
-    ir::Function function;  // until the code is requested
+    void count_work(uint64_t amount) {
+        const uint64_t total = work.fetch_add(amount, std::memory_order_relaxed) + amount;
+        if (total >= work_before_looking) find_code(jit::Urgency::if_cached);
+        if (total >= threshold && code.load(std::memory_order_acquire)) jit::urge(code_owner, amount);
+    }
+
+    const std::string name, interpreted_name = name + ", interpreted";
+    ir::Function function;  // until the code is looked for
     const uint32_t item_size, scratch_size;
     const interp::Program program;
     const uint64_t threshold = work_before_compiling(function);
-    std::shared_ptr<const jit::Code> code_owner;
+    std::shared_ptr<jit::Code> code_owner;
     std::atomic<const jit::Code*> code = nullptr;
-    std::atomic<bool> requested = jit::chosen_tier() == jit::Tier::interpret;
+    std::atomic<bool> looked = jit::chosen_tier() == jit::Tier::interpret;
     std::atomic<uint64_t> work = 0;
 };
 
 Kernel::Kernel(std::string_view name, ir::Function function, uint32_t item_size)
     : state_(std::make_unique<State>(name, std::move(function), item_size)) {
     if (debug_enabled("kernels")) log("kernel {}\n{}", name, ir::to_string(state_->function));
-    if (jit::chosen_tier() == jit::Tier::compile) state_->request_code(jit::Urgency::now);
+    if (jit::chosen_tier() == jit::Tier::compile) state_->find_code(jit::Urgency::now);
 }
 
 Kernel::~Kernel() = default;
@@ -74,18 +83,16 @@ void Kernel::run(Workspace& workspace, const void* arguments, const void* items,
     if (count == 0) return;
     State& state = *state_;
     const jit::Code* code = state.code.load(std::memory_order_acquire);
-    if (const jit::Entry entry = code ? code->entry() : nullptr)
-        return entry(arguments, items, count, workspace.state_->reserve(state.scratch_size));
+    const jit::Entry entry = code ? code->entry() : nullptr;
+    const Accounts::Charge charge = workspace.charge(entry ? state.name : state.interpreted_name);
+    if (entry) return entry(arguments, items, count, workspace.state_->reserve(state.scratch_size));
 
     std::byte* memory = workspace.state_->reserve(state.program.memory_size());
     const uint64_t work = state.program.run(host_isa(), arguments, items, count, memory);
-    if (state.requested.load(std::memory_order_relaxed)) return;
-    if (state.work.fetch_add(work, std::memory_order_relaxed) >= state.threshold) {
-        try {
-            state.request_code(jit::Urgency::background);
-        } catch (const std::bad_alloc&) {
-            // The interpreter serves on.
-        }
+    try {
+        state.count_work(work);
+    } catch (const std::bad_alloc&) {
+        // The interpreter serves on.
     }
 }
 

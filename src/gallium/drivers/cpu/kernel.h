@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "compiler/ir/function.h"
+#include "gallium/drivers/cpu/profile.h"
 
 namespace tepui::cpu {
 
@@ -15,6 +16,10 @@ class Workspace {
 public:
     Workspace();
     ~Workspace();
+
+    Accounts::Charge charge(std::string_view name) const { return {accounts.get(), name}; }
+
+    std::unique_ptr<Accounts> accounts;  // while the context is profiled
 
 private:
     friend class Kernel;

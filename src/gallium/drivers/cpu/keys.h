@@ -48,12 +48,10 @@ struct FragmentKey {
     BindingKey bindings;
 };
 
-VertexKey vertex_key(const Program& program, const pipe::DrawState& state, const BindingKey& bindings);
-FragmentKey fragment_key(const Program& program, const pipe::DrawState& state, const pipe::Framebuffer& framebuffer,
-                         const BindingKey& bindings, bool counts_samples);
-
-// The attributes that a vertex shader reads, as a mask.
-uint32_t used_attributes(const passes::Usage& usage);
+// These leave the bindings as they are.
+void update_key(VertexKey& key, const Program& program, const pipe::DrawState& state);
+void update_key(FragmentKey& key, const Program& program, const pipe::DrawState& state,
+                const pipe::Framebuffer& framebuffer, bool counts_samples);
 
 // The surface of a tile that holds the stencil.
 uint8_t stencil_surface_of(const pipe::Framebuffer& framebuffer);

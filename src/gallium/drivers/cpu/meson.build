@@ -41,6 +41,7 @@ cpu_dep = declare_dependency(
     'lower/view.cpp',
     'lower/window.cpp',
     'lower/wrap.cpp',
+    'profile.cpp',
     'program.cpp',
     'recorder.cpp',
     'resource.cpp',

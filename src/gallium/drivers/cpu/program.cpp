@@ -1,8 +1,13 @@
 #include "gallium/drivers/cpu/program.h"
 
+#include <fmt/core.h>
+
+#include "gallium/auxiliary/code_cache.h"
+#include "gallium/auxiliary/shader_files.h"
 #include "gallium/drivers/cpu/lower/loop_budget.h"
 #include "gallium/drivers/cpu/lower/stages.h"
 #include "util/arithmetic.h"
+#include "util/options.h"
 
 namespace tepui::cpu {
 namespace {
@@ -21,9 +26,18 @@ VertexLayout lay_out_outputs(const passes::Usage& usage) {
     return layout;
 }
 
+// Bit i is set if any of the four slots from first + 4 * i on is.
+uint32_t used_vectors(const std::bitset<ir::slot::count>& slots, uint32_t first, uint32_t count) {
+    uint32_t mask = 0;
+    for (uint32_t i = 0; i < 4 * count; ++i) mask |= uint32_t{slots[first + i]} << i / 4;
+    return mask;
+}
+
 }  // namespace
 
 Program::Program(ir::Program linked) : source(std::move(linked)) {
+    if (debug_enabled("profile") || debug_enabled("perf") || debug_enabled("kernels"))
+        name_ = aux::program_file_name(aux::digest_of(source));
     if (!has(Stage::compute) && !has(Stage::fragment))
         source.shaders[Stage::fragment] = ir::Shader{.stage = Stage::fragment};
     for (const Stage stage : all<Stage>) {
@@ -36,6 +50,8 @@ Program::Program(ir::Program linked) : source(std::move(linked)) {
     }
     if (has(Stage::compute)) return;
 
+    attributes = used_vectors(usage[Stage::vertex].inputs, 0, ir::max_attributes);
+    color_outputs = used_vectors(usage[Stage::fragment].outputs, ir::target::color, ir::max_color_targets);
     vertex_layout = lay_out_outputs(usage[Stage::vertex]);
     geometry_layout = lay_out_outputs(usage[Stage::geometry]);
     for (uint32_t i = 0; i < ir::max_clip_distances; ++i)
@@ -65,27 +81,33 @@ void Program::lay_out_varyings() {
     primitive_size = align_up(size, 16);
 }
 
+std::string Program::name_kernel(std::string_view stage) const {
+    return fmt::format("{} kernel {} of {}", stage, ++kernels_made_, name_);
+}
+
 const Kernel& Program::vertex_kernel(const VertexKey& key) const {
     return kernels_[Stage::vertex].find(bytes_of(key), [&] {
-        return std::make_unique<Kernel>("vertex", lower_vertex_stage(*this, key), sizeof(uint32_t));
+        return std::make_unique<Kernel>(name_kernel("vertex"), lower_vertex_stage(*this, key), sizeof(uint32_t));
     });
 }
 
 const Kernel& Program::geometry_kernel(const BindingKey& key) const {
     return kernels_[Stage::geometry].find(key.bytes(), [&] {
-        return std::make_unique<Kernel>("geometry", lower_geometry_stage(*this, key), sizeof(uint32_t));
+        return std::make_unique<Kernel>(name_kernel("geometry"), lower_geometry_stage(*this, key), sizeof(uint32_t));
     });
 }
 
 const Kernel& Program::fragment_kernel(const FragmentKey& key) const {
     return kernels_[Stage::fragment].find(bytes_of(key), [&] {
-        return std::make_unique<Kernel>("fragment", lower_fragment_stage(*this, key), sizeof(FragmentItem));
+        return std::make_unique<Kernel>(name_kernel("fragment"), lower_fragment_stage(*this, key),
+                                        sizeof(FragmentItem));
     });
 }
 
 const ComputeKernel& Program::compute_kernel(const BindingKey& key) const {
-    return compute_kernels_.find(key.bytes(),
-                                 [&] { return std::make_unique<ComputeKernel>(shader(Stage::compute), key); });
+    return compute_kernels_.find(key.bytes(), [&] {
+        return std::make_unique<ComputeKernel>(name_kernel("compute"), shader(Stage::compute), key);
+    });
 }
 
 }  // namespace tepui::cpu

@@ -38,7 +38,8 @@ public:
     bool writes_memory = false;
     bool per_sample = false;
     bool has_noperspective = false;
-    uint8_t clip_distances = 0;  // a mask of those that are written
+    uint32_t attributes = 0, color_outputs = 0;  // masks of those in use
+    uint8_t clip_distances = 0;                  // a mask of those that are written
 
     VertexLayout vertex_layout, geometry_layout;
     std::vector<VaryingSource> varyings;
@@ -47,7 +48,10 @@ public:
 
 private:
     void lay_out_varyings();
+    std::string name_kernel(std::string_view stage) const;
 
+    std::string name_ = "a program";  // or that of its dump, where anything prints it
+    mutable std::atomic<uint32_t> kernels_made_ = 0;
     mutable ir::PerStage<aux::VariantCache<Kernel>> kernels_;
     mutable aux::VariantCache<ComputeKernel> compute_kernels_;
 };

@@ -20,7 +20,9 @@ using pipe::Dirty;
 // The pixels of `within` whose centres lie in a rectangle.
 Bounds intersect(const Bounds& within, double x, double y, double width, double height) {
     const auto edge = [](double at, int32_t low, int32_t high) {
-        return static_cast<int32_t>(std::fmin(std::fmax(std::ceil(at - 0.5), low), high + 1));
+        const double within_limits = std::min<double>(high + 1, std::max<double>(low, at - 0.5));  // NaN is `low`
+        const auto whole = static_cast<int32_t>(within_limits);
+        return whole + (whole < within_limits);
     };
     return {edge(x, within.left, within.right), edge(y, within.bottom, within.top),
             edge(x + width, within.left, within.right) - 1, edge(y + height, within.bottom, within.top) - 1};
@@ -135,7 +137,10 @@ void Recorder::draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw&
     stale_ |= std::exchange(last_state_, &state) == &state ? dirty.bits : Dirty::all;
     if (std::exchange(counts_samples_, counts_samples) != counts_samples) stale_ |= Dirty::blend;
     if (!find_elements(draw)) return;
-    update(state, {stale_ & Dirty::program ? Dirty::all : stale_});
+    // Most of what follows depends on the program too.
+    const bool clips = state.rasterizer.clip_distances != 0;
+    if (stale_ & Dirty::program) stale_ |= Dirty::all & ~(clips ? 0U : Dirty::rasterizer | Dirty::viewport);
+    update(state, {stale_});
     stale_ = 0;
 
     if (!call_.fragment_kernel && !call_.feedback && !counters && !call_.program->writes_memory) return;
@@ -184,18 +189,20 @@ void Recorder::update(const pipe::DrawState& state, Dirty dirty) {
         call_.geometry_kernel = nullptr;
     }
     // Whether the stage needs another kernel on account of its bindings.
-    const auto rebind = [&](Stage stage, StageArguments& arguments) {
-        bind(program.usage[stage], state.bindings[stage], dirty, binding_keys_[stage], arguments);
+    const auto rebind = [&](Stage stage, BindingKey& key, StageArguments& arguments) {
+        bind(program.usage[stage], state.bindings[stage], dirty, key, arguments);
         const passes::Usage& usage = program.usage[stage];
         return dirty.any(Dirty::program) || (dirty.any(Dirty::textures) && (usage.textures | usage.images) != 0);
     };
-    if (rebind(Stage::vertex, call_.vertex_arguments) || dirty.any(Dirty::attributes))
-        call_.vertex_kernel = &program.vertex_kernel(vertex_key(program, state, binding_keys_[Stage::vertex]));
-    if (program.has(Stage::geometry) && rebind(Stage::geometry, call_.geometry_arguments))
-        call_.geometry_kernel = &program.geometry_kernel(binding_keys_[Stage::geometry]);
+    if (rebind(Stage::vertex, vertex_key_.bindings, call_.vertex_arguments) || dirty.any(Dirty::attributes)) {
+        update_key(vertex_key_, program, state);
+        call_.vertex_kernel = &program.vertex_kernel(vertex_key_);
+    }
+    if (program.has(Stage::geometry) && rebind(Stage::geometry, geometry_key_, call_.geometry_arguments))
+        call_.geometry_kernel = &program.geometry_kernel(geometry_key_);
     if (dirty.any(Dirty::attributes)) update_attributes(state);
     if (dirty.any(Dirty::rasterizer | Dirty::viewport)) update_raster(state);
-    if (rebind(Stage::fragment, call_.fragment_arguments.stage) ||
+    if (rebind(Stage::fragment, fragment_key_.bindings, call_.fragment_arguments.stage) ||
         dirty.any(Dirty::rasterizer | Dirty::viewport | Dirty::depth_stencil | Dirty::blend))
         update_fragment(state);
     if (dirty.any(Dirty::feedback)) update_feedback(state.feedback);
@@ -231,14 +238,14 @@ void Recorder::bind(const passes::Usage& usage, const pipe::Bindings& bindings, 
     for (const unsigned i : SetBits(usage.storage_buffers)) retain(bindings.storage_buffers[i], true);
     for (const unsigned i : SetBits(usage.textures)) retain(bindings.textures[i], false);
     for (const unsigned i : SetBits(usage.images)) retain(bindings.images[i], true);
-    if (dirty.any(Dirty::textures)) key = BindingKey(usage, bindings);
+    if (dirty.any(Dirty::textures)) key.update(usage, bindings);
     auto* const table = static_cast<std::byte*>(scene_.arena.allocate(key.table_size(), 16));
     key.fill_table(bindings, table);
     arguments.table = table;
 }
 
 void Recorder::update_attributes(const pipe::DrawState& state) {
-    const uint32_t used = used_attributes(call_.program->usage[Stage::vertex]);
+    const uint32_t used = call_.program->attributes;
     const std::span descriptors = scene_.arena.array<VertexDescriptor>(std::bit_width(used));
     const std::span divisors = scene_.arena.array<uint32_t>(descriptors.size());
     for (const unsigned i : SetBits(used)) {
@@ -272,7 +279,8 @@ void Recorder::update_raster(const pipe::DrawState& state) {
 
 void Recorder::update_fragment(const pipe::DrawState& state) {
     const Program& program = *call_.program;
-    const FragmentKey key = fragment_key(program, state, framebuffer_, binding_keys_[Stage::fragment], counts_samples_);
+    update_key(fragment_key_, program, state, framebuffer_, counts_samples_);
+    const FragmentKey& key = fragment_key_;
     update_surface_masks(key);
     const bool visible = call_.writes != 0 || counts_samples_ || program.usage[Stage::fragment].writes_memory;
     const bool rasterized = !state.rasterizer.discard && !call_.raster->scissor.empty();
@@ -312,7 +320,7 @@ void Recorder::update_surface_masks(const FragmentKey& key) {
     const passes::Usage& usage = call_.program->usage[Stage::fragment];
     const bool keeps_every_sample = !tests.tests() && !usage.discards && !usage.outputs[ir::target::sample_mask] &&
                                     !key.alpha_to_coverage && !key.masks_samples;
-    for (uint32_t i = 0; i < ir::max_color_targets; ++i) {
+    for (const unsigned i : SetBits(call_.program->color_outputs)) {
         if (key.formats[i] == Format::none) continue;
         use(i, true, whole_texel(sizeof(TexelBits)));
         if (keeps_every_sample && !reads_destination(key.formats[i], key.blends[i])) call_.replaces |= 1U << i;

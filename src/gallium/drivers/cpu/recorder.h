@@ -44,7 +44,9 @@ private:
     uint32_t stale_ = pipe::Dirty::all;
     bool counts_samples_ = false;
     Call call_{};
-    ir::PerStage<BindingKey> binding_keys_;
+    VertexKey vertex_key_;
+    BindingKey geometry_key_;
+    FragmentKey fragment_key_;
     std::vector<Segment> segments_;
 };
 

@@ -117,6 +117,7 @@ void FrontEnd::assemble_strips(const uint32_t* vertices) {
 }
 
 void FrontEnd::consume(PrimitiveList& list, const uint32_t* vertices) {
+    const Accounts::Charge charge = workspace_.charge("culling, setting up and binning");
     if (call_->counters) call_->counters->primitives_generated += list.count;
     if (call_->feedback) capture(list, vertices);
     if (call_->fragment_kernel) {

@@ -5,7 +5,6 @@
 
 #include "gallium/drivers/cpu/lower/branch.h"
 #include "gallium/drivers/cpu/lower/compare.h"
-#include "gallium/drivers/cpu/lower/window.h"
 
 namespace tepui::cpu {
 namespace {
@@ -64,7 +63,7 @@ TexelFilter::TexelFilter(const View& view, Stage stage)
       seamless_(view.key.seamless_cube && view.access.dimension == Dimension::cube),
       packed_(filters_packed(view)),
       windowed_(stage == Stage::fragment && axes_ == 2 && TexelWindow::pays(view.format)),
-      in_rows_(stage == Stage::fragment && view.access.dimension == Dimension::d2 && view.format.bytes == 4 &&
+      in_rows_(stage == Stage::fragment && view.access.dimension == Dimension::d2 && TexelRows::holds(view.format) &&
                view.key.mip_filter == pipe::MipFilter::none) {}
 
 Axis TexelFilter::axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const {
@@ -148,8 +147,9 @@ TexelFilter::Sum TexelFilter::nearest(const SamplePoint& point, const ViewLevel&
         return choose(any(window.misses()), gathered, [&] { return window.load(); });
     };
     if (!in_rows_) return start(border_if(outside, scattered()[0]), point);
-    const TexelRows rows{indices[0], layer + indices[1] * level.stride[1]};
-    const Texels texels = choose(rows.are_broken(), scattered, [&] { return Texels{rows.load(view_)}; });
+    const TexelRows rows(view_, indices[0], layer + indices[1] * level.stride[1]);
+    const Texels texels =
+        choose(any(rows.misses()), scattered, [&] { return Texels{rows.load(Int(view_.builder(), 0))}; });
     return start(border_if(outside, texels[0]), point);
 }
 
@@ -159,6 +159,11 @@ Int TexelFilter::offset_of(const Footprint& footprint, uint32_t number, const Sa
     Int offset = layer_offset(point, level);
     for (uint32_t i = axes_; i-- > 0;) offset = offset + footprint[i].taps[number >> i & 1].index * level.stride[i];
     return offset;
+}
+
+TexelRows TexelFilter::rows_of(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const {
+    return {view_, footprint[0].taps[0].index,
+            layer_offset(point, level) + footprint[1].taps[0].index * level.stride[1]};
 }
 
 // From a window if the block's texels are close, or else with each two neighbours in a row loaded together.
@@ -178,6 +183,11 @@ Texels TexelFilter::load(const Footprint& footprint, const SamplePoint& point, c
         const auto mended = [&] { return each_texel(count, again); };
         return choose(any(apart), mended, [&] { return pairs; });
     };
+    if (in_rows_ && !windowed_ && across.adjacent && down.adjacent) {
+        const TexelRows rows = rows_of(footprint, point, level);
+        const auto in_rows = [&](int32_t i) { return rows.load(i % 2 * level.stride[0] + i / 2 * level.stride[1]); };
+        return choose(any(rows.misses()), gathered, [&] { return each_texel(4, in_rows); });
+    }
     if (!windowed_) return gathered();
     const TexelWindow window(view_, level, layer_offset(point, level),
                              std::array{across.taps[0].index, across.taps[1].index},
@@ -229,15 +239,14 @@ TexelFilter::Sum TexelFilter::linear(const SamplePoint& point, const ViewLevel& 
     if (!in_rows_) return weigh(footprint, point, level);
 
     // Where pixels and texels coincide, there is nothing to filter.
-    const TexelRows rows{footprint[0].taps[0].index,
-                         layer_offset(point, level) + footprint[1].taps[0].index * level.stride[1],
-                         footprint[0].weight & weight_mask, footprint[1].weight & weight_mask};
+    const TexelRows rows = rows_of(footprint, point, level);
+    const Bool between = ((footprint[0].weight | footprint[1].weight) & weight_mask) != 0U;
     const auto in_rows = [&] {
         const std::optional<Bool> outside = either(footprint[0].taps[0].outside, footprint[1].taps[0].outside);
-        return Texels{start(border_if(outside, rows.load(view_)), point)};
+        return Texels{start(border_if(outside, rows.load(Int(view_.builder(), 0))), point)};
     };
     const auto weighed = [&] { return Texels{weigh(footprint, point, level)}; };
-    return choose(rows.are_broken(), weighed, in_rows)[0];
+    return choose(any(rows.misses() | between), weighed, in_rows)[0];
 }
 
 std::array<aux::Channels, 4> TexelFilter::gather(const SamplePoint& point, const ViewLevel& level) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gallium/drivers/cpu/lower/cube.h"
-#include "gallium/drivers/cpu/lower/view.h"
+#include "gallium/drivers/cpu/lower/window.h"
 #include "gallium/drivers/cpu/lower/wrap.h"
 
 namespace tepui::cpu {
@@ -42,6 +42,7 @@ private:
     Axis linear_axis(const SamplePoint& point, const ViewLevel& level, uint32_t index) const;
     ir::Int offset_of(const Footprint& footprint, uint32_t number, const SamplePoint& point,
                       const ViewLevel& level) const;
+    TexelRows rows_of(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
     Sum weigh(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
     std::vector<aux::Words> load(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;
     std::vector<Sum> texels(const Footprint& footprint, const SamplePoint& point, const ViewLevel& level) const;

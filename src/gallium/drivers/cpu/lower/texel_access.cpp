@@ -53,10 +53,10 @@ aux::Channels load_texel(const View& view, const TextureOperands& operands, Op o
     if (!view.is_bound()) return view.swizzle(view.zeros());
     const Location location = locate(view, operands);
     const auto gathered = [&] { return Texels{view.load(location.offset, op)}; };
-    const TexelRows rows{location.column, location.row_offset};
-    const auto in_rows = [&] { return Texels{rows.load(view)}; };
-    const bool tries_rows = op == Op::read && view.format.bytes == 4;
-    aux::Words words = (tries_rows ? choose(rows.are_broken(), gathered, in_rows) : gathered())[0];
+    const TexelRows rows(view, location.column, location.row_offset);
+    const auto in_rows = [&] { return Texels{rows.load(Int(view.builder(), 0))}; };
+    const bool tries_rows = op == Op::read && TexelRows::holds(view.format);
+    aux::Words words = (tries_rows ? choose(any(rows.misses()), gathered, in_rows) : gathered())[0];
     for (uint32_t i = 0; i < aux::word_count(view.format); ++i) words[i] = select(location.inside, words[i], 0U);
     return view.swizzle(view.unpack(words));
 }

@@ -67,7 +67,7 @@ public:
         Rows rows(program_.vertex_layout.rows, UInt(builder, 0U));
         const ResourceLowering bindings = resources(key_.bindings, Stage::vertex);
         Rewriter shader(program_.shader(Stage::vertex).function, builder);
-        for (const unsigned attribute : SetBits(used_attributes(program_.usage[Stage::vertex]))) fetch(attribute);
+        for (const unsigned attribute : SetBits(program_.attributes)) fetch(attribute);
         while (const Instr* instr = shader.next()) {
             if (instr->op == Op::load_input) {
                 shader.replace({attributes_[instr->immediate / 4][instr->immediate % 4]});

@@ -21,24 +21,25 @@ Int word_of(Int column, const FormatInfo& format) { return column >> std::countr
 
 }  // namespace
 
-Bool TexelRows::are_broken() const {
-    Builder& builder = *column.builder;
+TexelRows::TexelRows(const View& view, Int column, Int row_offset) : row_offset_(row_offset) {
+    Builder& builder = view.builder();
+    const int32_t texel_size = view.format.bytes;
+    const Int first = in_lane(column, 0), start = (column - first) * texel_size;
+    first_column_ = advance(view.base(), first * texel_size);
+    selector_ = (start.as<UInt>().apply(Op::permute_4x8, 0U) + 0x03020100U) & 0x0f0f0f0fU;
+
     const Int lane(builder, builder.emit(Op::lane_index)[0]);
-    const auto differs = [](Int bits, std::optional<UInt> fraction) {
-        return ballot((fraction ? bits | fraction->as<Int>() : bits) != 0);
-    };
     Int first_in_row = row_offset;
     for (const int32_t bit : {1, 2}) {
         const Int neighbour(builder, builder.emit(Op::swap_lanes, {first_in_row}, bit)[0]);
         first_in_row = select((lane & bit) != 0, neighbour, first_in_row);
     }
-    return (differs((column - (lane & 3)) ^ in_lane(column, 0), column_fraction) |
-            differs(row_offset ^ first_in_row, row_fraction)) != 0U;
+    misses_ = !((start.as<UInt>() <= 12U) & (row_offset == first_in_row));
 }
 
-aux::Words TexelRows::load(const View& view) const {
-    const Address first_column = advance(view.base(), in_lane(column, 0) * 4);
-    return {UInt(view.builder(), view.builder().emit(Op::read_rows, {first_column, row_offset})[0])};
+aux::Words TexelRows::load(Int beyond) const {
+    Builder& builder = *beyond.builder;
+    return {UInt(builder, builder.emit(Op::read_rows, {advance(first_column_, beyond), row_offset_, selector_})[0])};
 }
 
 bool TexelWindow::pays(const FormatInfo& format) { return host_isa() == Isa::avx512 && format.bytes <= 4; }

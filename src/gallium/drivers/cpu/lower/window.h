@@ -2,22 +2,29 @@
 // lane's out of registers, takes a third of the time that gathering them does.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "gallium/drivers/cpu/lower/view.h"
 
 namespace tepui::cpu {
 
-// Quicker still is a picture of 4-byte texels at its own size: each row of the block reads consecutive words. The axes
-// are checked apart, so that the taps of a convolution share those checks.
-struct TexelRows {
-    ir::Int column, row_offset;
-    std::optional<ir::UInt> column_fraction, row_fraction;  // which must be zero
+// Quicker still is an upright picture, at its own size or larger: each row of the block then reads from 16 bytes of one
+// row of texels. The axes are checked apart, so that the taps of a convolution share those checks.
+class TexelRows {
+public:
+    static bool holds(const FormatInfo& format) { return format.bytes <= 4; }
 
-    // Of the whole block.
-    ir::Bool are_broken() const;
-    aux::Words load(const View& view) const;
+    TexelRows(const View& view, ir::Int column, ir::Int row_offset);
+
+    ir::Bool misses() const { return misses_; }
+    // The texel that lies these bytes beyond each lane's. They must be the same in all lanes.
+    aux::Words load(ir::Int beyond) const;
+
+private:
+    ir::Address first_column_;
+    ir::Int row_offset_;
+    ir::UInt selector_;
+    ir::Bool misses_;
 };
 
 class TexelWindow {

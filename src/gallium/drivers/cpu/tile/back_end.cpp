@@ -9,6 +9,7 @@
 namespace tepui::cpu {
 
 void BackEnd::render(const Scene& scene, std::span<const Bins> batches, uint32_t tile, uint32_t discard) {
+    const Accounts::Charge rasterizing = workspace_.charge("rasterising");
     entries_.clear();
     for (const Bins& bins : batches) bins.append_tile(tile, entries_);
     if (entries_.empty()) return;
@@ -28,6 +29,7 @@ void BackEnd::render(const Scene& scene, std::span<const Bins> batches, uint32_t
         }
     }
     shade();
+    const Accounts::Charge storing = workspace_.charge("storing tiles");
     for (const unsigned i : SetBits(written_ & ~discard)) {
         view(i).store();
         if (DeferredClear* deferred = target_->surfaces[i].deferred_clear)
@@ -73,6 +75,7 @@ TileView BackEnd::view(uint32_t surface) const {
 
 void BackEnd::load(uint32_t surfaces) {
     for (const unsigned i : SetBits(surfaces & ~loaded_)) {
+        const Accounts::Charge charge = workspace_.charge("loading tiles");
         DeferredClear* const deferred = target_->surfaces[i].deferred_clear;
         if (deferred && deferred->tile(x_ / tile_size, y_ / tile_size) != DeferredClear::Tile::drawn) {
             view(i).fill(deferred->value());
@@ -84,6 +87,7 @@ void BackEnd::load(uint32_t surfaces) {
 }
 
 void BackEnd::clear(const Clear& clear) {
+    const Accounts::Charge charge = workspace_.charge("clearing tiles");
     const auto x = static_cast<int32_t>(x_);
     const auto y = static_cast<int32_t>(y_);
     const auto right = static_cast<int32_t>(width_ - 1);
