@@ -126,6 +126,12 @@ class Replay(InFolder):
         done = tepui("run", "--sim", "a630", "--", TEPUI, "replay", capture, "--device", "--output", self.folder)
         self.assertIn("16 by 16", done.stdout)
 
+    def test_it_does_not_record_over_its_capture(self):
+        capture = self.capture("a630", "--only", "triangle")
+        whole = capture.read_bytes()
+        self.assertIn("16 by 16", tepui("replay", capture, "-o", self.folder, TEPUI_CAPTURE=str(capture)).stdout)
+        self.assertEqual(capture.read_bytes(), whole)
+
     def test_a_fault_ends_it(self):
         for chip in CHIPS:
             done = tepui("replay", self.capture(chip, "--only", "write"), "--output", self.folder,
@@ -241,14 +247,34 @@ class Shaders(InFolder):
         self.assertEqual(last_buffer(done)[1], 5)
 
     def test_one_invocation_is_traced(self):
-        for target in TARGETS[1:]:
+        for target in TARGETS:
             trace = self.double(target, "--trace", "invocation:1").stderr
             self.assertEqual(trace.count("invocation 1,0,0:"), 1, target)
             self.assertRegex(trace, r"(?is)\(2\.5\).*mul.*=0x40a00000 \(5\)")
         self.assertEqual(self.double([], "--trace", "pixel:1").returncode, 2)
 
+    def test_a_trace_follows_loops_and_barriers(self):
+        path = self.folder / "loop.comp"
+        path.write_text("""#version 310 es
+            layout(local_size_x = 32) in;
+            layout(std430, binding = 0) buffer Data { uint words[]; };
+            shared uint seen[32];
+            void main() {
+                uint i = gl_LocalInvocationID.x, product = 1u;
+                seen[i] = i;
+                barrier();
+                for (uint k = seen[31u - i]; k > 0u; --k) product *= 7u;
+                words[i] = product;
+            }""")
+        for target, tier in [*((target, "interpret") for target in TARGETS), (TARGETS[0], "compile")]:
+            done = tepui("dispatch", path, *target, "--buffer", "0*32", "--as", "uint", "--trace", "invocation:28",
+                         TEPUI_TIER=tier)
+            self.assertEqual(last_buffer(done)[4:], [343, 49, 7, 1])
+            self.assertRegex(done.stderr, r"(?s)\(49\).*\(343\)")
+            self.assertNotIn("(2401)", done.stderr)
+
     def test_one_pixel_is_traced(self):
-        for target in TARGETS[1:]:
+        for target in TARGETS:
             done = tepui("selftest", *target, "--only", "triangle", "--json", TEPUI_TRACE="pixel:3,4")
             trace = json.loads(done.stdout)["rungs"][0]["log"]
             self.assertRegex(trace, r"(?s)pixel 3,4:.*\(3\.5\)")

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gallium/drivers/cpu/tile/back_end.h"
+#include "gallium/drivers/cpu/trace.h"
 #include "util/arithmetic.h"
 #include "util/options.h"
 #include "util/thread_pool.h"
@@ -59,6 +60,7 @@ Executor::Worker& Executor::worker(unsigned thread) {
 }
 
 void Executor::run(const Scene& scene, uint32_t discard) {
+    const TraceScope trace;
     const uint64_t start = profile_ ? monotonic_time() : 0;
     for (Chunk next{}; next.call < scene.calls.size();) {
         plan_batches(scene, next);
@@ -130,6 +132,7 @@ void Executor::render(const Scene& scene, std::span<const Bins> batches, uint32_
 }
 
 void Executor::run(const ComputeKernel& kernel, const ComputeArguments& arguments, uint32_t invocations_per_group) {
+    const TraceScope trace;
     const uint64_t start = profile_ ? monotonic_time() : 0;
     const uint64_t groups = uint64_t{arguments.groups[0]} * arguments.groups[1] * arguments.groups[2];
     const uint64_t per_task =

@@ -5,6 +5,7 @@ cpu_variants = []
 foreach isa : isa_variants
   cpu_variants += static_library('cpu_' + isa['name'], 'geometry/triangles.cpp', 'tile/depth_bounds.cpp',
                                  'tile/rasterizer.cpp',
+    'trace.cpp',
                                  dependencies: cpu_deps, cpp_args: isa['flags'], override_options: ['optimization=2'])
 endforeach
 

@@ -6,6 +6,7 @@
 #include "gallium/auxiliary/shader_files.h"
 #include "gallium/drivers/cpu/lower/loop_budget.h"
 #include "gallium/drivers/cpu/lower/stages.h"
+#include "gallium/drivers/cpu/trace.h"
 #include "util/arithmetic.h"
 #include "util/options.h"
 
@@ -46,6 +47,7 @@ Program::Program(ir::Program linked) : source(std::move(linked)) {
         usage[stage] = passes::gather_usage(function);
         writes_memory |= usage[stage].writes_memory;
         passes::fuse_multiply_add(function);
+        add_tracing(*source.shaders[stage]);
         if (stage != Stage::compute && usage[stage].has_loop) limit_loops(function, offsetof(StageArguments, endless));
     }
     if (has(Stage::compute)) return;

@@ -49,10 +49,10 @@ Bool is_traced(Builder& builder, const Shader& shader, const TraceTarget& target
     };
     Bool traced = target.is_pixel ? !Bool(builder, system(SystemValue::helper_invocation)) : Bool(builder, true);
     for (uint32_t axis = 0; axis < (target.is_pixel ? 2 : 3); ++axis) {
-        const UInt position = target.is_pixel
-                                  ? truncate_to_int(Float(builder, system(SystemValue::frag_x, axis))).as<UInt>()
-                                  : UInt(builder, system(SystemValue::workgroup_id_x, axis)) * shader.workgroup_size[axis] +
-                                        UInt(builder, system(SystemValue::local_id_x, axis));
+        const UInt position =
+            target.is_pixel ? truncate_to_int(Float(builder, system(SystemValue::frag_x, axis))).as<UInt>()
+                            : UInt(builder, system(SystemValue::workgroup_id_x, axis)) * shader.workgroup_size[axis] +
+                                  UInt(builder, system(SystemValue::local_id_x, axis));
         traced = traced & (position == target.position[axis]);
     }
     return traced;
@@ -143,7 +143,8 @@ void add_tracing(Shader& shader) {
     Rewriter rewriter(source, builder);
 
     std::vector<uint32_t> line_of;
-    for (uint32_t line = 0; const Instr& instr : source.instrs) line_of.push_back(instr.op == Op::constant ? line : line++);
+    for (uint32_t line = 0; const Instr& instr : source.instrs)
+        line_of.push_back(instr.op == Op::constant ? line : line++);
     while (const Instr* const instr = rewriter.next()) {
         if (instr->op == Op::constant || instr->op == Op::else_) continue;
         // A branch is recorded before the lane takes it.
