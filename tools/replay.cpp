@@ -14,6 +14,7 @@
 #include "sim/node/fault.h"
 #include "simulators.h"
 #include "util/log.h"
+#include "vendor.h"
 
 namespace tepui::tools {
 namespace {
@@ -67,11 +68,14 @@ private:
     std::map<uint64_t, size_t> places_;  // by address
 };
 
-// The mean of its samples. Integers count up to 255.
+// The mean of its samples. Integers count up to 255, but those of four bytes are mostly colours that are being copied.
 hw::Picture::Pixel read_pixel(const sim::TargetView& view, const ReplayMemory& memory, uint32_t x, uint32_t y) {
     std::array<float, 4> sum{};
     for (uint32_t sample = 0; sample < view.samples; ++sample) {
-        const sim::Texel texel = view.load(memory.at(view.address_of(x, y, sample), view.sample_bytes));
+        const std::byte* const data = memory.at(view.address_of(x, y, sample), view.sample_bytes);
+        const sim::Texel texel = view.is_integer && view.sample_bytes == 4
+                                     ? sim::decode({{8, 8, 8, 8}, sim::Number::uint}, data)
+                                     : view.load(data);
         for (size_t i = 0; i < sum.size(); ++i)
             sum[i] += view.is_integer ? static_cast<float>(texel[i]) : 255 * sim::as_float(texel[i]);
     }
@@ -150,6 +154,7 @@ void choose_gpu(const ReplayRequest& request, const Capture& capture) {
 int replay(const ReplayRequest& request) {
     if (std::filesystem::is_fifo(request.file) && !request.on_device)
         return report(request.file, {"a simulator's replay opens the file twice, so it cannot be a pipe"});
+    set_option(Option::capture, "");  // which may still name the file
     Capture capture(request.file);
     choose_gpu(request, capture);
     const std::unique_ptr<drm::Player> player = or_throw(capture.family->bring_up->open_player());
@@ -167,7 +172,8 @@ int replay(const ReplayRequest& request) {
         const Result<ReplayMemory::Work> work = memory.load(*submission);
         if (!work) return fail(work.error());
         const std::vector<hw::Picture> before = read_targets(targets, memory, request);
-        const Result<void> ran = player->run(submission->engine, work->commands, work->bos);
+        const Result<void> ran =
+            work->commands.empty() ? Result<void>() : player->run(submission->engine, work->commands, work->bos);
         write_targets(targets, before, read_targets(targets, memory, request), number, request.output);
         if (!ran) return fail(ran.error());
         if (request.submission == number) return 0;

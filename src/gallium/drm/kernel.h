@@ -32,6 +32,7 @@ struct Bo {
     uint32_t handle = 0;
     uint64_t address = 0, size = 0;
     std::byte* data = nullptr;  // null if it is shared
+    int dma_buf = -1;           // if it is; the allocator keeps that open
     uint32_t kind = 0;          // of its pages, where page tables say how a surface's bytes are arranged
 };
 

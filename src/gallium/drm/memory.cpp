@@ -144,6 +144,7 @@ Allocator::Shared& Allocator::add_shared(uint64_t inode, Descriptor dma_buf, std
     shared.memory.bo = bo.get();
     shared.memory.address = bo->address;
     shared.memory.size = bo->size;
+    bo->dma_buf = dma_buf.get();
     shared.dma_buf = std::move(dma_buf);
     shared.bo = std::move(bo);
     return shared;

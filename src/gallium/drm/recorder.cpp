@@ -1,5 +1,7 @@
 #include "gallium/drm/recorder.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <mutex>
 
@@ -36,14 +38,27 @@ private:
     std::optional<hw::CaptureWriter> writer_;
 };
 
+using Buffer = hw::Submission::Buffer;
+
+// The driver has no mapping of a shared one. Its contents stay unknown if its exporter allows none.
+Buffer describe(const Bo& bo) {
+    Buffer buffer = Buffer::live(captured_address(bo.address), bo.size, bo.data, bo.kind);
+    void* const start = bo.data ? MAP_FAILED : mmap(nullptr, bo.size, PROT_READ, MAP_SHARED, bo.dma_buf, 0);
+    if (start == MAP_FAILED) return buffer;
+    const std::shared_ptr<std::byte> mapping(static_cast<std::byte*>(start),
+                                             [size = bo.size](void* data) { munmap(data, size); });
+    buffer.bytes_at = [mapping, size = bo.size](uint64_t offset) {
+        return std::span(mapping.get(), size).subspan(offset);
+    };
+    return buffer;
+}
+
 }  // namespace
 
 hw::Submission describe_submission(uint32_t engine, std::span<const Commands> commands, std::span<const BoUse> bos) {
-    using Buffer = hw::Submission::Buffer;
     hw::Submission submission{engine};
     for (const Commands& run : commands) submission.commands.push_back({captured_address(run.address), run.dwords});
-    for (const auto& [bo, written] : bos)
-        submission.buffers.push_back(Buffer::live(captured_address(bo->address), bo->size, bo->data, bo->kind));
+    for (const BoUse& use : bos) submission.buffers.push_back(describe(*use.bo));
     std::ranges::sort(submission.buffers, {}, &Buffer::address);
     return submission;
 }

@@ -100,7 +100,8 @@ private:
         switch (opcode) {
         case CpNop::packet_opcode: return;
         case CpContextRegBunch::packet_opcode:
-            for (size_t i = 0; i + 1 < body.size(); i += 2) set_register(body[i], body[i + 1], depth);
+            for (size_t i = 0; i + 1 < body.size(); i += 2)
+                set_register(parse<CpContextRegBunch>(body.subspan(i)).target, body[i + 1], depth);
             return;
         case CpRegWrite::packet_opcode:
             return set_register(parse<CpRegWrite>(body).target, parse<CpRegWrite>(body).value, depth);

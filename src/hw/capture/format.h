@@ -1,4 +1,4 @@
-// The layout of a capture file, which docs/tools.md describes.
+// The layout of a capture file, which docs/captures.md describes.
 #pragma once
 
 #include <bit>

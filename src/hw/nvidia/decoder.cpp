@@ -16,6 +16,7 @@ namespace {
 using namespace classes;
 
 constexpr uint32_t longest_shader = 1 << 20, macro_budget = 1 << 20, submission_budget = 8 * macro_budget;
+constexpr size_t most_uploaded = 1 << 20;  // words that are remembered
 constexpr const char* stage_names[] = {"", "vertex", "tessellation control", "tessellation", "geometry", "pixel"};
 
 struct BrokenMacro {
@@ -91,6 +92,7 @@ private:
 
     // What is uploaded is not yet in the capture's memory.
     bool take_data(uint32_t address, uint32_t value) {
+        if (uploaded_.size() == most_uploaded) uploaded_.clear();
         if (index_in<LoadConstantBuffer>(address) < LoadConstantBuffer::reg_count)
             uploaded_[get<ConstantBufferSelector>().address + std::exchange(constant_offset_, constant_offset_ + 4)] =
                 value;

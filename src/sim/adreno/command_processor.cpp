@@ -239,7 +239,8 @@ private:
 
     void write_register(uint32_t address, uint32_t value) {
         machine_.registers.write(address, value);
-        if (address < VscBinSize::reg) fault("the kernel protects {}", table().register_name(address));
+        if (address < VscBinSize::reg && address - CpScratch::reg >= CpScratch::reg_count)
+            fault("the kernel protects {}", table().register_name(address));
         if (address == RbCcuCntl::reg && !machine_.caches.is_idle())
             fault("RB_CCU_CNTL is written with no CP_WAIT_FOR_IDLE after the last work");
         if (address == VpcSoMappingWptr::reg) machine_.streamout.seek(VpcSoMappingWptr::unpack(value));
