@@ -112,6 +112,7 @@ void Launcher::begin(const Program& program, unsigned waves, WaveListener& liste
     stage_ = program.stage;
     listener_ = &listener;
     stores_start_ = stores_end_ = 0;
+    if (stage_ == Stage::hull) patch_pages_.clear();
     unit_.begin(program.launch, waves);
 }
 
@@ -127,6 +128,14 @@ void Launcher::record_stores() {
     stores_start_ = stores_end_ = 0;
 }
 
+// The vertex grouper orders loads from the rings between stages. No register says where they are, but a copy shader
+// reads nothing else, and a domain shader's ring is where the hull shader has just stored.
+bool Launcher::is_in_ring(uint64_t address) const {
+    if (stage_ >= Stage::pixel) return false;
+    const auto stages = machine_.registers.get<VgtShaderStagesEn>();
+    return (stage_ == Stage::vertex && stages.gs_en) || (stages.hs_en && patch_pages_.contains(address / page_size));
+}
+
 uint8_t* Launcher::access(uint64_t address, uint64_t size, MemoryAccess how) {
     if (how.writes) {
         std::byte* data = machine_.memory->writable(address, size);
@@ -136,15 +145,15 @@ uint8_t* Launcher::access(uint64_t address, uint64_t size, MemoryAccess how) {
             stores_start_ = address;
         }
         stores_end_ = address + size;
+        if (stage_ == Stage::hull) patch_pages_.insert(address / page_size);
         return reinterpret_cast<uint8_t*>(data);
     }
     if (stores_end_ != 0) record_stores();
-    // The loads of a copy or domain shader from their rings are ordered by the vertex grouper.
-    const Unit coherent = stage_ < Stage::pixel ? Unit::store_or_atomic : Unit::coherent_load;
-    const Unit unit = how.path == MemoryPath::instruction ? Unit::instruction_cache
-                      : how.coherent                      ? coherent
-                      : how.path == MemoryPath::scalar    ? Unit::scalar_cache
-                                                          : unit_of(stage_);
+    const Unit unit = how.path == MemoryPath::instruction   ? Unit::instruction_cache
+                      : how.coherent && is_in_ring(address) ? Unit::store_or_atomic
+                      : how.coherent                        ? Unit::coherent_load
+                      : how.path == MemoryPath::scalar      ? Unit::scalar_cache
+                                                            : unit_of(stage_);
     const std::byte* data = machine_.memory->readable(address, size);
     machine_.caches.read(unit, address, size);
     return reinterpret_cast<uint8_t*>(const_cast<std::byte*>(data));

@@ -1,6 +1,8 @@
 // The shader processor input: starts a stage's waves, and connects them to memory and to whoever takes their exports.
 #pragma once
 
+#include <set>
+
 #include "sim/amd/caches.h"
 #include "sim/amd/shader/compute_unit.h"
 
@@ -63,12 +65,14 @@ private:
     void receive_message(unsigned wave, uint16_t message, uint32_t m0, uint64_t exec) override;
     uint64_t border_colors() override;
     void record_stores();
+    bool is_in_ring(uint64_t address) const;
 
     Machine& machine_;
     ComputeUnit unit_;
     Stage stage_{};
     WaveListener* listener_ = nullptr;
     uint64_t stores_start_ = 0, stores_end_ = 0;  // neighbouring stores, which the caches have yet to hear of
+    std::set<uint64_t> patch_pages_;              // that the last group of the hull shader stored to
 };
 
 constexpr uint64_t first_lanes(size_t count) { return hw::bit_mask(count < wave_size ? count : wave_size); }

@@ -51,8 +51,9 @@ Words Rig::dispatch(const std::string& assembly, uint64_t address) {
     return join(parts);
 }
 
-Words Rig::draw() {
-    const uint64_t vertex = load(R"(v_cmp_eq_u32 vcc, 1, v0
+Words Rig::draw(const std::string& prologue) {
+    const uint64_t vertex = load(prologue + R"(
+                                    v_cmp_eq_u32 vcc, 1, v0
                                     v_mov_b32 v3, 0x42800000
                                     v_cndmask_b32 v1, 0, v3, vcc
                                     v_cmp_eq_u32 vcc, 2, v0

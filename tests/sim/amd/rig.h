@@ -46,8 +46,8 @@ public:
     uint64_t load(const std::string& assembly);
     // Two waves, which find a descriptor of `address` in s[0:3], and their threads in v0.
     Words dispatch(const std::string& assembly, uint64_t address = data);
-    // Paints a row of 64 pixels at `data` white.
-    Words draw();
+    // Paints a row of 64 pixels at `data` white. The vertex shader begins with `prologue`, which may use v1 to v3.
+    Words draw(const std::string& prologue = "");
 
     // The fault's message, or nothing.
     std::string run(const std::vector<Words>& stream);

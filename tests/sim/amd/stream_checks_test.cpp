@@ -61,6 +61,14 @@ TEST_F(StreamChecks, AScalarLoadOfAShadersStore) {
                        rig.dispatch(scalar_load));
 }
 
+TEST_F(StreamChecks, AVertexShadersCoherentLoadOfAShadersStore) {
+    static_assert(Rig::data == 0x100000);
+    expect_each_needed(rig.dispatch(store), {wait_for_compute}, rig.draw(R"(v_mov_b32 v2, 0x100000
+                                                                            v_mov_b32 v3, 0
+                                                                            global_load_dword v1, v[2:3], off glc
+                                                                            s_waitcnt vmcnt(0))"));
+}
+
 TEST_F(StreamChecks, AnInvalidationBeforeTheWaitIsOfNoUse) {
     EXPECT_FAULT("an L1 invalidation",
                  rig.run({rig.dispatch(store), invalidate_l1.packet, wait_for_compute.packet, rig.dispatch(load)}));
