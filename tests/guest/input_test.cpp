@@ -207,6 +207,12 @@ GUEST(LargeShaders, AHundredThousandStatements) {
     try_shader(Must::work_or_name_a_limit, repeat(100'000, "x = x * zero + 1.0;"));
 }
 
+// A GPU makes a hundred instructions of each.
+GUEST(LargeShaders, AHundredThousandDivisions) {
+    try_shader(Must::work_or_name_a_limit, "ivec4 n = ivec4(gl_FragCoord) + 1;" + repeat(25'000, "n = 9 / n.yzwx;") +
+                                               "x = 1.0 + zero * float(n.x + n.y + n.z + n.w);");
+}
+
 GUEST(LargeShaders, AHundredThousandTerms) {
     try_shader(Must::work_or_name_a_limit, "x = 1.0" + repeat(100'000, " + zero") + ";");
 }

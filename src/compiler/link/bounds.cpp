@@ -9,13 +9,40 @@ namespace {
 
 using ir::Op;
 
-constexpr uint64_t max_local_scalars = 1 << 20, max_crossings = 1 << 22;
+constexpr uint64_t max_local_scalars = 1 << 20, max_operations = 1 << 19, max_crossings = 1 << 22;
 
 // What stays in locals takes memory for every invocation that runs.
 uint64_t count_local_scalars(const ir::Function& function) {
     uint64_t scalars = 0;
     for (const ir::Local& local : function.locals) scalars += local.length;
     return scalars;
+}
+
+// Roughly how much the back end that expands an opcode most makes of it.
+uint64_t weight_of(Op op) {
+    switch (op) {
+    case Op::constant: return 0;
+    case Op::frsq:
+    case Op::fexp2:
+    case Op::flog2:
+    case Op::fpow:
+    case Op::fsin:
+    case Op::fcos: return 4;
+    case Op::fldexp:
+    case Op::umul_high:
+    case Op::imul_high:
+    case Op::udiv:
+    case Op::umod:
+    case Op::idiv:
+    case Op::irem: return 32;
+    default: return op >= Op::sample && op <= Op::atomic_image ? 32 : 1;
+    }
+}
+
+uint64_t count_operations(const ir::Function& function) {
+    uint64_t operations = 0;
+    for (const ir::Instr& instr : function.instrs) operations += weight_of(instr.op);
+    return operations;
 }
 
 // A back end may put an access to memory into a branch, to check its bounds.
@@ -55,6 +82,7 @@ uint64_t count_crossings(const ir::Function& function) {
 Result<void> check_bounds(const ir::Shader& shader) {
     TRY(check_limit(count_local_scalars(shader.function), max_local_scalars,
                     "components in arrays with variable indices", shader.stage));
+    TRY(check_limit(count_operations(shader.function), max_operations, "weighted operations", shader.stage));
     return check_limit(count_crossings(shader.function), max_crossings,
                        "live values, summed over its branches and accesses to memory", shader.stage);
 }

@@ -230,6 +230,18 @@ TEST(Limits, BoundTheArraysThatStayInMemory) {
     EXPECT_NE(refused.error().message.find("the limit is 1048576"), std::string::npos);
 }
 
+TEST(Limits, WeighOperationsByWhatTheyExpandTo) {
+    const auto with = [](const char* statement) {
+        std::string body;
+        for (int i = 0; i < 4200; ++i) body += statement;
+        return try_build({fragment("uniform ivec4 u; void main() { ivec4 n = u;" + body + "gl_FragColor = n; }")});
+    };
+    EXPECT_TRUE(with("n = n * n.yzwx;"));
+    const Result<Program> refused = with("n = u / n.yzwx;");
+    ASSERT_FALSE(refused);
+    EXPECT_NE(refused.error().message.find("the limit is 524288"), std::string::npos);
+}
+
 TEST(Limits, BoundTheValuesThatLiveAcrossBranches) {
     const auto with = [](int values, bool used_before_the_branches) {
         std::string body = "float v0 = gl_FragCoord.x, x = 0.0;", uses, branches;
