@@ -144,6 +144,8 @@ Status DrawPipeline::update_shading() {
         shading_.attributes = &shading_.stages[Stage::vertex]->linked.attributes;
     }
     state_.program = shading_.code;
+    // The constants of a stage that has gone point into a program that may have gone too.
+    for (const Stage stage : graphics_stages) state_.bindings[stage].constants = {};
     return {};
 }
 

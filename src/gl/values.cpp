@@ -27,11 +27,17 @@ auto with_type(Scalar type, Function function) {
     return function(double{});
 }
 
+// An offset into a buffer may leave a value unaligned.
 template <class T>
 T load(const void* data, size_t i) {
     T value;
-    std::memcpy(&value, static_cast<const T*>(data) + i, sizeof(T));
+    std::memcpy(&value, static_cast<const std::byte*>(data) + i * sizeof(T), sizeof(T));
     return value;
+}
+
+template <class T>
+void store(void* data, size_t i, T value) {
+    std::memcpy(static_cast<std::byte*>(data) + i * sizeof(T), &value, sizeof(T));
 }
 
 template <class T>
@@ -86,7 +92,7 @@ Status Output::put(const Value& value) const {
                 return round_and_clamp<T>(std::clamp(item.real, -1.0, 1.0) * INT32_MAX);
             }
         };
-        for (size_t i = 0; i < value.size_; ++i) static_cast<T*>(data)[i] = convert(value.items_[i]);
+        for (size_t i = 0; i < value.size_; ++i) store(data, i, convert(value.items_[i]));
     });
     return {};
 }

@@ -5,6 +5,7 @@ api_test_sources = files(
   'draw_test.cpp',
   'egl_test.cpp',
   'framebuffer_test.cpp',
+  'fuzzed_test.cpp',
   'legacy_test.cpp',
   'ordering_test.cpp',
   'program_test.cpp',

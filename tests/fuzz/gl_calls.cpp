@@ -8,6 +8,7 @@
 #include <list>
 #include <map>
 #include <random>
+#include <set>
 
 #include "fuzz.h"
 #include "gl_scene.h"
@@ -23,14 +24,33 @@ constexpr int64_t extremes[] = {INT32_MAX, INT32_MIN, INT32_MAX - 3, 1 << 30, 1 
 constexpr int64_t extreme_offsets[] = {INT64_MAX, INT64_MIN, INT64_MAX - 255, int64_t{1} << 40, INT32_MAX + 1LL, -4};
 constexpr double extreme_reals[] = {NAN, INFINITY, -INFINITY, 1e38, -1e38, 1e300, 1e-40, 3e9, -3e9, 1e5, -0.0};
 
-// The commands of each definition, so that the hundreds of forms of glVertex and its kin do not crowd out the rest.
-std::vector<std::vector<const gl::EntryPoint*>> find_families() {
-    std::map<std::string_view, std::vector<const gl::EntryPoint*>> named;
-    for (const gl::EntryPoint& entry : gl::entry_points())
-        named[entry.definition == std::string_view("direct") ? entry.name : entry.definition].push_back(&entry);
-    std::vector<std::vector<const gl::EntryPoint*>> families;
-    for (const auto& [name, family] : named) families.insert(families.end(), name.starts_with("draw_") ? 3 : 1, family);
+using Family = std::vector<const gl::EntryPoint*>;
+
+// Commands are drawn by definition, so that the hundreds of forms of glVertex and its kin do not crowd out the rest.
+// Those that draw, and those that leave a state in which little else works, come more often.
+std::vector<Family> find_families(const gl::Context& context) {
+    const std::map<std::string_view, size_t> weights = {
+        {"draw_arrays", 15}, {"draw_elements", 8}, {"dispatch_compute", 3}, {"use_program", 5},
+        {"enable", 20},      {"begin", 4},         {"vertex", 20},          {"end", 20},
+        {"end_list", 10},    {"call_list", 4}};
+    std::map<std::string_view, Family> named;
+    for (const gl::EntryPoint& entry : gl::entry_points()) {
+        const std::string_view definition = entry.definition;
+        named[!context.available[entry.index] ? ""
+              : definition == "direct"        ? entry.name
+                                              : definition]
+            .push_back(&entry);
+    }
+    std::vector<Family> families;
+    for (const auto& [name, family] : named)
+        families.insert(families.end(), weights.contains(name) ? weights.at(name) : 1, family);
     return families;
+}
+
+// An error's sentence without its numbers and enums.
+std::string cause_of(std::string sentence) {
+    std::erase_if(sentence, [](char c) { return c < 'g' || c == 'x'; });
+    return sentence;
 }
 
 // For pointers to more than gl.xml can tell: zeros, as many as small numbers can ask for.
@@ -45,7 +65,7 @@ public:
     }
 
 private:
-    static constexpr size_t size = 256 << 20, stride = 1024;
+    static constexpr size_t size = 1 << 30, stride = 1024;
 
     void* start_ = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     size_t used_ = 0;
@@ -53,15 +73,40 @@ private:
 
 class Caller {
 public:
-    explicit Caller(Input& input) : input_(input) {}
-
-    void make_call() {
-        static const auto families = find_families();
-        static const bool traces = getenv("TEST_TRACE");
-        const size_t choice = input_.two_bytes();
-        const auto& family = families[choice % families.size()];
+    // Few random calls are valid. So one that fails is tried again with one number changed at a time, and a change
+    // stays unless it brings back a cause that was overcome.
+    void make_call(gl::Context& context, Input& input) {
+        static std::map<gl::Api, std::vector<Family>> by_api;
+        std::vector<Family>& families = by_api[context.desc.api];
+        if (families.empty()) families = find_families(context);
+        const size_t choice = input.two_bytes();
+        const Family& family = families[choice % families.size()];
         const gl::EntryPoint& entry = *family[choice / families.size() % family.size()];
+
+        std::string error = attempt(context, entry, input.rest());
+        std::string numbers(input.rest().substr(0, input.rest().size() - input_.rest().size()));
+        input = input_;
+        std::minstd_rand random(std::hash<std::string>()(numbers));
+        std::set<std::string> causes;
+        for (size_t tries = 3 * numbers.size(); tries > 0 && !error.empty(); --tries) {
+            causes.insert(cause_of(error));
+            std::string changed = numbers;
+            const size_t first = random() % numbers.size() / 3 * 3;
+            for (char& byte : std::span(changed).subspan(first, std::min<size_t>(3, changed.size() - first)))
+                byte = static_cast<char>(random() >> 8);
+            const std::string next = attempt(context, entry, changed);
+            if (next == error || (cause_of(next) != cause_of(error) && causes.contains(cause_of(next)))) continue;
+            numbers = changed;
+            error = next;
+        }
+    }
+
+private:
+    // Returns the error's sentence, if there is one.
+    std::string attempt(gl::Context& context, const gl::EntryPoint& entry, std::string_view numbers) {
+        static const bool traces = getenv("TEST_TRACE");
         const std::span<const Parameter> parameters = signatures()[entry.index];
+        input_ = Input(numbers);
 
         // Numbers come first, as they may count what a pointer leads to.
         std::vector<Word> words(parameters.size() + 1);
@@ -72,13 +117,14 @@ public:
         for (const Parameter& parameter : parameters) {
             const bool is_indirect = parameter.binding == GL_DRAW_INDIRECT_BUFFER_BINDING ||
                                      parameter.binding == GL_DISPATCH_INDIRECT_BUFFER_BINDING;
-            if (is_indirect && !write_small_commands(parameter.binding)) return;
+            if (is_indirect && !write_small_commands(parameter.binding)) return {};
         }
         if (traces) trace(entry, parameters, words);
+        context.error = GL_NO_ERROR;
         gl::dispatch(entry, words.data());
+        return context.error ? gl::error_sentence() : "";
     }
 
-private:
     int64_t integer(const Parameter& parameter, uint8_t kind, uint16_t bits) const {
         const bool picks_vertices = parameter.range == Range::vertex && has_client_arrays_;
         const bool counts_bytes = parameter.type == Type::byte_count || parameter.type == Type::offset;
@@ -187,7 +233,7 @@ private:
         fmt::print(stderr, "{}({});\n", entry.name, line);
     }
 
-    Input& input_;
+    Input input_{{}};  // the numbers of the present attempt
     bool has_client_arrays_ = false;
     // GL keeps some pointers, so all memory outlives the context.
     Expanse inputs_, outputs_;
@@ -198,9 +244,9 @@ private:
 
 void fuzz(Input input) {
     constexpr gl::Api apis[] = {gl::Api::compatibility, gl::Api::core, gl::Api::es};
-    Caller caller(input);
+    Caller caller;
     const auto context = make_scene(input.one_of(apis));
-    for (int calls = 0; calls < 1000 && !input.rest().empty(); ++calls) caller.make_call();
+    for (int calls = 0; calls < 300 && !input.rest().empty(); ++calls) caller.make_call(*context, input);
     call("glFinish");
     gl::make_current(nullptr, nullptr, nullptr);
 }

@@ -10,17 +10,15 @@
 namespace tepui::fuzzing {
 namespace {
 
+constexpr size_t first_legacy = 5, es_header = 7, desktop_header = 8;
 constexpr std::string_view strings[] = {
-    R"(#version 300 es
-    layout(location = 0) in vec4 position;
+    R"(layout(location = 0) in vec4 position;
     layout(location = 1) in vec4 tint;
     uniform Block { vec4 shifts[3]; };
     out vec4 shade;
     void main() { gl_Position = position + shifts[gl_InstanceID]; gl_PointSize = tint.x + 2.0; shade = tint; })",
 
-    R"(#version 300 es
-    precision highp float;
-    uniform sampler2D image;
+    R"(uniform sampler2D image;
     uniform vec4 colors[2];
     uniform int pick;
     uniform mat2 turn;
@@ -28,9 +26,7 @@ constexpr std::string_view strings[] = {
     out vec4 color;
     void main() { color = texture(image, turn * shade.xy + gl_PointCoord) + colors[pick]; })",
 
-    R"(#version 310 es
-    precision highp float;
-    layout(binding = 1) uniform samplerCube cube;
+    R"(layout(binding = 1) uniform samplerCube cube;
     layout(binding = 2) uniform highp sampler2DArrayShadow layers;
     layout(binding = 3) uniform highp isampler3D volume;
     in vec4 shade;
@@ -41,21 +37,29 @@ constexpr std::string_view strings[] = {
         gl_FragDepth = shade.x;
     })",
 
-    R"(#version 310 es
-    layout(local_size_x = 1) in;
+    R"(layout(local_size_x = 1) in;
     layout(binding = 0) buffer Block { uint words[]; };
     layout(binding = 0) uniform atomic_uint counter;
     layout(binding = 0, rgba8) writeonly uniform highp image2D image;
     void main() { imageStore(image, ivec2(words[words[0]]++, atomicCounterIncrement(counter)), vec4(1)); })",
 
-    R"(#version 150
-    layout(triangles) in;
+    R"(layout(triangles) in;
     layout(points, max_vertices = 2) out;
     uniform samplerBuffer image;
     void main() { gl_Position = texelFetch(image, gl_PrimitiveIDIn); gl_Layer = gl_PrimitiveIDIn; EmitVertex(); })",
 
     "void main() { gl_Position = ftransform(); gl_FrontColor = gl_Color; gl_TexCoord[0] = gl_LightSource[1].diffuse; }",
     "void main() { gl_FragColor = gl_Color * gl_TexCoord[0] * gl_Fog.color; }",
+
+    "#version 310 es\nprecision highp float;\n",
+    R"(#version 330
+    #extension GL_ARB_compute_shader : enable
+    #extension GL_ARB_shader_atomic_counters : enable
+    #extension GL_ARB_shader_image_load_store : enable
+    #extension GL_ARB_shader_storage_buffer_object : enable
+    #extension GL_ARB_shading_language_420pack : enable
+    )",
+
     "position",
     "shade",
     "color",
@@ -95,11 +99,13 @@ const std::shared_ptr<pipe::Device>& device() {
     return *made;
 }
 
-void attach(int64_t program, GLenum stage, size_t string) {
-    const char* const source = strings[string].data();
+int64_t attach(int64_t program, GLenum stage, size_t string) {
+    const size_t header = gl::current_context()->is_es() ? es_header : desktop_header;
+    const char* const sources[] = {string < first_legacy ? strings[header].data() : "", strings[string].data()};
     const int64_t shader = call("glCreateShader", {stage});
-    call("glShaderSource", {shader, 1, &source, nullptr});
+    call("glShaderSource", {shader, 2, sources, nullptr});
     call("glAttachShader", {program, shader});
+    return shader;
 }
 
 struct Binary {
@@ -121,10 +127,7 @@ std::vector<Binary> make_binaries() {
     std::vector<Binary> binaries;
     for (const auto& shaders : programs) {
         const int64_t program = call("glCreateProgram");
-        for (const auto& [stage, string] : shaders) attach(program, stage, string);
-        GLuint names[2] = {};
-        call("glGetAttachedShaders", {program, 2, nullptr, names});
-        for (const GLuint shader : names) call("glCompileShader", {shader});
+        for (const auto& [stage, string] : shaders) call("glCompileShader", {attach(program, stage, string)});
         const char* const captured = "shade";
         if (shaders.size() > 1) call("glTransformFeedbackVaryings", {program, 1, &captured, GL_INTERLEAVED_ATTRIBS});
         call("glProgramParameteri", {program, GL_PROGRAM_SEPARABLE, shaders.size() == 1});
@@ -132,7 +135,8 @@ std::vector<Binary> make_binaries() {
         Binary& binary = binaries.emplace_back();
         call("glGetProgramBinary", {program, binary.bytes.size(), &binary.size, &binary.format, binary.bytes.data()});
     }
-    require(binaries[0].size > 0);
+    // The others are not for every API.
+    for (const Binary& binary : std::span(binaries).first(4)) require(binary.size > 0);
     return binaries;
 }
 

@@ -6,7 +6,7 @@ fuzz_signatures = custom_target(
   input: gl_entry_points, output: 'signatures.cpp',
   command: [python, files('signatures.py'), gl_xml, '@INPUT@', '@OUTPUT@', gl_sources])
 
-# NAME.cpp, what else it needs, and the seeds that the tests replay.
+# NAME.cpp, and what else it needs. The tests replay seeds/NAME/, which also has the inputs that once found a fault.
 fuzz_targets = {
   'captures': {'dependencies': [capture_reader_dep, adreno_decoder_dep, amd_decoder_dep, nvidia_decoder_dep,
                                 sim_adreno_dep, sim_amd_dep, sim_nvidia_dep],
@@ -15,9 +15,8 @@ fuzz_targets = {
   'disassemblers': {'dependencies': tool_backends_dep},
   'gl_calls': {'dependencies': [gl_dep, driver_deps],
                'sources': ['gl_scene.cpp', fuzz_signatures], 'objects': egl_vendor.extract_objects('drivers.cpp')},
-  'glsl': {'dependencies': [glsl_dep, link_dep, tool_backends_dep],
-           'seeds': files('seeds/glsl/es', 'seeds/glsl/legacy', '../tools/pipeline.shader_test')},
-  'parsers': {'dependencies': tool_backends_dep, 'seeds': files('seeds/parsers/ir', 'seeds/parsers/machine')},
+  'glsl': {'dependencies': [glsl_dep, link_dep, tool_backends_dep]},
+  'parsers': {'dependencies': tool_backends_dep},
   'stored': {'dependencies': [glsl_dep, link_dep, driver_deps]},
 }
 
@@ -26,8 +25,7 @@ foreach name, target : fuzz_targets
   fuzzer = executable(name, name + '.cpp', target.get('sources', []), objects: target.get('objects', []),
                       link_whole: fuzz_main, dependencies: target['dependencies'],
                       link_args: get_option('fuzzers') ? '-fsanitize=fuzzer' : [])
-  if not get_option('fuzzers')
-    test('fuzz-' + name, fuzzer, args: target.get('seeds', []),
-         env: {'TEPUI_DEBUG': 'validate', 'TEPUI_TIER': 'interpret'})
-  endif
+  seeds = meson.current_source_dir() / 'seeds' / name
+  test('fuzz-' + name, fuzzer, args: ['-runs=0', import('fs').is_dir(seeds) ? seeds : []],
+       env: {'TEPUI_DEBUG': 'validate', 'TEPUI_TIER': 'interpret'})
 endforeach

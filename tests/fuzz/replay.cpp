@@ -1,5 +1,7 @@
-// Stands in for libFuzzer: runs a target on the files that it is given or, without any, on seeded noise.
+// Stands in for libFuzzer, whose options it ignores: runs a target on the folders that it is given, and on seeded
+// noise.
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <random>
 
@@ -7,12 +9,14 @@
 
 int main(int count, char** arguments) {
     using namespace tepui::fuzzing;
-    for (const char* path : std::span(arguments, count).subspan(1)) {
-        std::ifstream file(path, std::ios::binary);
-        require(file.is_open(), path);
-        fuzz(Input(std::string(std::istreambuf_iterator<char>(file), {})));
+    for (const char* argument : std::span(arguments, count).subspan(1)) {
+        if (*argument == '-') continue;
+        for (const std::filesystem::path& path : std::filesystem::directory_iterator(argument)) {
+            fmt::print(stderr, "{}\n", path.native());
+            fuzz(Input(std::string(std::istreambuf_iterator<char>(std::ifstream(path).rdbuf()), {})));
+        }
     }
-    for (unsigned seed = 0; count == 1 && seed < 100; ++seed) {
+    for (unsigned seed = 0; seed < 100; ++seed) {
         std::string noise(size_t{1} << seed % 12, 0);
         std::ranges::generate(noise, std::mt19937(seed));
         fuzz(Input(noise));

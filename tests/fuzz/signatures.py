@@ -59,6 +59,8 @@ def describe(command: str, parameter: Element, all_of_them: list[Element], group
     counted_by, elements = -1, "0"
     if (length := re.fullmatch(r"(\w+)(?:\*(\d+))?", parameter.get("len", ""))) and name != "indices":
         counted_by, elements = (names.index(length[1]), length[2] or "1") if length[1] in names else (-1, length[1])
+    if "pname" in names and counted_by < 0:
+        elements = "0"
     return (f"{{Type::{kind}, Range::{limit}, {group if group in groups else '{}'}, {look_up(ELEMENT_SIZES, text)}, "
             f"{str('const' not in text).lower()}, {counted_by}, {elements}, {values.get(binding, 0)}}}")
 
@@ -68,7 +70,9 @@ def main() -> None:
     root = ElementTree.parse(xml).getroot()
     enums = root.findall("enums/enum")
     known = {enum.attrib["name"] for enum in root.iterfind("feature/require/enum")}
-    known.update(*(re.findall(r"\bGL_\w+", source.read_text()) for source in sources))
+    offered = {name for source in sources for name in re.findall(r"\bExt::(\w+)", source.read_text())}
+    known |= {enum.attrib["name"] for extension in root.iterfind("extensions/extension")
+              if extension.attrib["name"].removeprefix("GL_") in offered for enum in extension.iterfind("require/enum")}
     groups = read_groups(enums, known)
     values = {enum.attrib["name"]: enum.attrib["value"] for enum in enums}
     parameters = {each[0].findtext("name"): each.findall("param") for each in root.iterfind("commands/command")}

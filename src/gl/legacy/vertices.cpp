@@ -26,7 +26,7 @@ uint8_t components_of(const Vertices& vertices, uint32_t slot) {
     return 3;
 }
 
-void describe_slot(VertexArray& array, const Vertices& vertices, uint32_t slot, const pipe::Color* column) {
+void describe_slot(VertexArray& array, const Vertices& vertices, uint32_t slot) {
     const uint32_t i = slot < first_material_slot ? slot : material_attribute(slot - first_material_slot);
     AttributeFormat format{.size = components_of(vertices, slot)};
     format.fetch.components = format.size;
@@ -35,7 +35,8 @@ void describe_slot(VertexArray& array, const Vertices& vertices, uint32_t slot, 
         format.fetch = {pipe::VertexType::u32, 4, pipe::VertexConversion::integer};
     }
     array.attributes[i] = {format, i};
-    array.bindings[i] = {.offset = reinterpret_cast<GLintptr>(column),
+    const auto first = reinterpret_cast<GLintptr>(vertices.values.data());  // null if there are none
+    array.bindings[i] = {.offset = first + column_of(vertices, slot) * GLintptr{sizeof(pipe::Color)},
                          .stride = static_cast<GLsizei>(vertices.width() * sizeof(pipe::Color)),
                          .in_client = true};
     array.enabled |= 1U << i;
@@ -100,8 +101,7 @@ VertexSource::VertexSource(Profile& profile, const Vertices& vertices)
         array->attributes[i] = bound_->attributes[i];
         array->bindings[i] = bound_->bindings[std::exchange(array->attributes[i].binding, i)];
     }
-    const pipe::Color* column = vertices.values.data();
-    for (const unsigned slot : SetBits(vertices.slots)) describe_slot(*array, vertices, slot, column++);
+    for (const unsigned slot : SetBits(vertices.slots)) describe_slot(*array, vertices, slot);
     profile.context.vertices->array = array;
     profile.material_arrays |= vertices.slots >> first_material_slot;
     profile.context.touch(Dirty::attributes);

@@ -86,7 +86,7 @@ unsigned issue_slots(const Instruction& instruction) {
 }
 
 void Statistics::include(const Operand& operand, unsigned extent) {
-    const int last = (operand.value + static_cast<int>(extent) - 1) >> 2;
+    const auto last = static_cast<int>((int64_t{operand.value} + extent - 1) >> 2);  // it may be an immediate
     if (operand.file == File::constant || operand.file == File::relative_constant) {
         highest_constant = std::max(highest_constant, last);
     } else if ((operand.file == File::gpr || operand.file == File::relative_gpr) && operand.value < first_shared) {
