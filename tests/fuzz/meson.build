@@ -9,9 +9,7 @@ fuzz_signatures = custom_target(
 # NAME.cpp, and what else it needs. The tests replay seeds/NAME/, which also has the inputs that once found a fault.
 fuzz_targets = {
   'captures': {'dependencies': [capture_reader_dep, adreno_decoder_dep, amd_decoder_dep, nvidia_decoder_dep,
-                                sim_adreno_dep, sim_amd_dep, sim_nvidia_dep],
-               'seeds': files('seeds/captures/amd', 'seeds/captures/adreno', 'seeds/captures/nvidia',
-                              'seeds/captures/file', 'seeds/captures/records', 'seeds/captures/sections')},
+                                sim_adreno_dep, sim_amd_dep, sim_nvidia_dep]},
   'disassemblers': {'dependencies': tool_backends_dep},
   'gl_calls': {'dependencies': [gl_dep, driver_deps],
                'sources': ['gl_scene.cpp', fuzz_signatures], 'objects': egl_vendor.extract_objects('drivers.cpp')},
