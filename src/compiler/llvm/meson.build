@@ -16,12 +16,19 @@ llvm_dep = declare_dependency(
 
 # Meson's own search knows only the versions that are older than itself.
 llvm_config = find_program('llvm-config-21', 'llvm-config-20', 'llvm-config-19', 'llvm-config', version: '>= 19',
-                           required: get_option('llvm'))
+                           required: get_option('llvm'), native: true)
 jit_helper = []
 if llvm_config.found()
   llvm_query = run_command(llvm_config, '--includedir', '--libdir', check: true).stdout().split()
-  libllvm = declare_dependency(compile_args: '-isystem' + llvm_query[0],
-                               dependencies: cpp.find_library('LLVM', dirs: llvm_query[1]))
+  llvm_rpath = llvm_query[1]
+  if meson.is_cross_build()
+    # The C API's headers are the same for every CPU, and Debian puts the library where the linker looks.
+    llvm_library = cpp.find_library('LLVM-' + llvm_config.version().split('.')[0])
+    llvm_rpath = ''
+  else
+    llvm_library = cpp.find_library('LLVM', dirs: llvm_query[1])
+  endif
+  libllvm = declare_dependency(compile_args: '-isystem' + llvm_query[0], dependencies: llvm_library)
   codegen_dep = declare_dependency(
     dependencies: [llvm_dep, libllvm],
     link_with: static_library('codegen', dependencies: [llvm_dep, libllvm], sources: [
@@ -35,5 +42,5 @@ if llvm_config.found()
       'helper/translate.cpp',
     ]))
   jit_helper = executable('tepui-jit', 'helper/main.cpp', dependencies: [codegen_dep], install: true,
-                          install_dir: get_option('libexecdir'), install_rpath: llvm_query[1])
+                          install_dir: get_option('libexecdir'), install_rpath: llvm_rpath)
 endif

@@ -25,7 +25,6 @@ struct Launch {
     const char* path;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
-    int error = ECHILD;
 
     // The socket becomes standard input. A process group of its own keeps the terminal's signals from the helper.
     Launch(const char* program, int socket) : path(program) {
@@ -52,8 +51,7 @@ int launch_and_exit(void* argument) {
     Launch& launch = *static_cast<Launch*>(argument);
     char* const arguments[] = {const_cast<char*>(launch.path), nullptr};
     pid_t helper = 0;
-    launch.error = posix_spawn(&helper, launch.path, &launch.files, &launch.attributes, arguments, &arguments[1]);
-    return 0;
+    return posix_spawn(&helper, launch.path, &launch.files, &launch.attributes, arguments, &arguments[1]);
 }
 
 Failure cannot_start(const std::string& path, int error) {
@@ -95,10 +93,15 @@ Result<Descriptor> start_helper(const std::string& path) {
     Launch launch(path.c_str(), theirs.get());
     Bytes stack(64 << 10);
     const BlockedSignals blocked;  // the child shares our memory, so no handler may run in it
-    const pid_t child = clone(launch_and_exit, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &launch);
+    const auto start = [&](int signal) {
+        return clone(launch_and_exit, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | signal, &launch);
+    };
+    pid_t child = start(0);
+    if (child < 0 && errno == EINVAL) child = start(SIGCHLD);  // qemu-user has no other kind of child
     if (child < 0) return cannot_start(path, errno);
-    waitpid(child, nullptr, __WCLONE);
-    if (launch.error != 0) return cannot_start(path, launch.error);
+    int status = 0;
+    waitpid(child, &status, __WALL);
+    if (WEXITSTATUS(status) != 0) return cannot_start(path, WEXITSTATUS(status));
     return ours;
 }
 
