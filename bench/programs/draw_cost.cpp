@@ -1,11 +1,14 @@
 // Prints the renderer, and then the CPU nanoseconds of a draw after each kind of state change. bench/draws runs it.
+// An argument names the one kind to measure, for a profiler.
 #include <algorithm>
+#include <string_view>
 
 #include "gl.h"
 
 namespace {
 
-constexpr int draws = 20000, rounds = 9;
+constexpr int draws_between_clocks = 1000, rounds = 9;
+constexpr double round_nanoseconds = 1e7;
 
 GLuint programs[2], textures[2], buffers[2], arrays[2], framebuffers[2];
 
@@ -79,10 +82,13 @@ double measure(const Change& change) {
     double times[rounds];
     for (double& time : times) {
         const double start = cpu_nanoseconds();
-        for (int i = 0; i < draws; ++i) {
-            change.apply(i % 2);
-            glDrawElements(GL_TRIANGLES, 3, GL_UNSIGNED_SHORT, nullptr);
-        }
+        int draws = 0;
+        do {
+            for (int i = 0; i < draws_between_clocks; ++i, ++draws) {
+                change.apply(i % 2);
+                glDrawElements(GL_TRIANGLES, 3, GL_UNSIGNED_SHORT, nullptr);
+            }
+        } while (cpu_nanoseconds() - start < round_nanoseconds);
         glFlush();
         time = (cpu_nanoseconds() - start) / draws;
     }
@@ -92,9 +98,10 @@ double measure(const Change& change) {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
     bench::start(EGL_OPENGL_API, 3, 3);
     make_objects();
-    for (const Change& change : changes) std::printf("%s\t%f\n", change.name, measure(change));
+    for (const Change& change : changes)
+        if (argc < 2 || std::string_view(argv[1]) == change.name) std::printf("%s\t%f\n", change.name, measure(change));
     return glGetError() == GL_NO_ERROR ? 0 : 1;
 }

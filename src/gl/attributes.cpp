@@ -104,7 +104,11 @@ ClientArrays update_attributes(const Context& context, const AttributeSources& s
         }
         const VertexAttribute& attribute = array.attributes[source];
         const VertexBinding& binding = array.bindings[attribute.binding];
-        out.buffer = binding.buffer ? binding.buffer->storage : nullptr;
+        if (binding.buffer) {
+            out.buffer = binding.buffer->storage;
+        } else {
+            out.buffer = nullptr;
+        }
         out.offset = static_cast<int64_t>(static_cast<uint64_t>(binding.offset) + attribute.relative_offset);
         out.stride = binding.stride;
         out.divisor = binding.divisor;

@@ -49,6 +49,7 @@ struct IndexedTarget {
     std::span<IndexedBinding> points;
     uint32_t offset_alignment, size_alignment;
     uint32_t dirty;
+    std::shared_ptr<Buffer> BufferBindings::* general;
 };
 
 std::array<IndexedTarget, 4> indexed_targets(Context& context, TransformFeedback& object) {
@@ -57,13 +58,14 @@ std::array<IndexedTarget, 4> indexed_targets(Context& context, TransformFeedback
     const auto feedback = std::span(object.buffers).first(limits.shader.feedback_buffers);
     return {{
         {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE,
-         bindings.uniforms, limits.uniform_buffer_alignment, 1, Dirty::buffers},
+         bindings.uniforms, limits.uniform_buffer_alignment, 1, Dirty::buffers, &B::uniform},
         {GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_START,
-         GL_SHADER_STORAGE_BUFFER_SIZE, bindings.storages, limits.storage_buffer_alignment, 1, Dirty::buffers},
+         GL_SHADER_STORAGE_BUFFER_SIZE, bindings.storages, limits.storage_buffer_alignment, 1, Dirty::buffers,
+         &B::storage},
         {GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING, GL_ATOMIC_COUNTER_BUFFER_START,
-         GL_ATOMIC_COUNTER_BUFFER_SIZE, bindings.atomics, 4, 1, Dirty::buffers},
+         GL_ATOMIC_COUNTER_BUFFER_SIZE, bindings.atomics, 4, 1, Dirty::buffers, &B::atomic},
         {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, GL_TRANSFORM_FEEDBACK_BUFFER_START,
-         GL_TRANSFORM_FEEDBACK_BUFFER_SIZE, feedback, 4, 4, Dirty::feedback},
+         GL_TRANSFORM_FEEDBACK_BUFFER_SIZE, feedback, 4, 4, Dirty::feedback, &B::feedback},
     }};
 }
 
@@ -80,9 +82,8 @@ Result<IndexedTarget> find_indexed_target(Context& context, TransformFeedback& o
 }
 
 Status bind_indexed(Context& context, const IndexedTarget& target, GLuint index, GLuint name, ByteRange range) {
-    const std::shared_ptr<Buffer> buffer = TRY(buffer_to_bind(context, name));
-    TRY(binding_point(context, target.name)) = buffer;
-    target.points[index] = {buffer, range};
+    target.points[index] = {TRY(buffer_to_bind(context, name)), range};
+    *context.buffers.*target.general = target.points[index].buffer;
     context.touch(target.dirty);
     return {};
 }

@@ -100,7 +100,7 @@ Status DrawPipeline::prepare(GLenum mode) {
         context_.seen_epoch = context_.shared->epoch;
         context_.touch(Dirty::everything);
     }
-    target_ = TRY(check_draw_target(context_));
+    if (context_.dirty & Dirty::framebuffer) target_ = TRY(check_draw_target(context_));
     if (context_.legacy) context_.legacy->revise_shading(mode);
     if (context_.dirty) TRY(update());
     return check_primitive(mode);

@@ -1,4 +1,6 @@
 // Program pipeline objects, and the choice of what each stage runs.
+#include <bitset>
+
 #include "gl/feedback.h"
 #include "gl/program.h"
 
@@ -84,13 +86,16 @@ const std::shared_ptr<Executable>& last_vertex_stage(const Stages& stages) {
 }
 
 Status check_texture_units(const Stages& stages) {
-    std::array<const ir::TextureShape*, static_cast<size_t>(Stage::count) * ir::max_textures> shapes{};
+    constexpr size_t units = static_cast<size_t>(Stage::count) * ir::max_textures;
+    std::bitset<units> used;
+    std::array<const ir::TextureShape*, units> shapes;
     for (const Stage stage : all<Stage>) {
         if (!stages[stage]) continue;
         for (const link::TextureEntry& entry : stages[stage]->linked.tables[stage].textures) {
             const uint32_t unit = stages[stage]->words[entry.word];
-            if (shapes[unit] && *shapes[unit] != entry.shape)
+            if (used[unit] && *shapes[unit] != entry.shape)
                 return invalid_operation("samplers of two types use texture unit {}", unit);
+            used[unit] = true;
             shapes[unit] = &entry.shape;
         }
     }

@@ -170,7 +170,7 @@ private:
             in[i++] = is_wide(value) ? rows(operand) : narrow(operand);
         }
         if (operands64 == 0 || instr.op == Op::truncate) {
-            define(value, instr.op, {in[0], in[1], in[2]});
+            define(value, instr.op, {in[0], in[1], in[2]}).arithmetic = operands64 == 0 && !is_64(value);
         } else if (instr.op == Op::iadd) {
             define(value, Code::add64, {in[0], in[1]});
         } else {

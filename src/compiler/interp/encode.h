@@ -19,6 +19,8 @@ struct Listing {
 
 Listing encode(const ir::Function& function);
 
+void link_chains(Listing& listing);
+
 // Turns the steps' indices into offsets, and returns the bytes that the registers take.
 uint32_t allocate_registers(Listing& listing);
 

@@ -12,7 +12,8 @@ using ir::Op;
 
 constexpr unsigned row_lanes = row_bytes / 4, row_vectors = row_bytes / vector_bytes;
 
-constexpr uint32_t whole_batch = (1U << batch_blocks) - 1;
+// As many as the CPU's registers hold, with room to work.
+constexpr unsigned chain_vectors = 8, chain_blocks = chain_vectors / row_vectors;
 
 using Word [[gnu::may_alias]] = uint32_t;
 using Long [[gnu::may_alias]] = uint64_t;
@@ -79,32 +80,6 @@ struct Operand {
     int32_t offset(unsigned block) const { return static_cast<int32_t>(words()[block]); }
 };
 
-struct Cursor {
-    const std::byte* row;
-    size_t stride;
-};
-
-template <class T, class Function, class... Cursors>
-void map_run(Function function, std::byte* out, const std::byte* end, Cursors... in) {
-    do {
-        for_each_vector([&](unsigned i) {
-            reinterpret_cast<U*>(out)[i] = U(function(T(reinterpret_cast<const U*>(in.row)[i])...));
-        });
-        ((in.row += in.stride), ...);
-        out += row_bytes;
-    } while (out != end);
-}
-
-// Without a loop, whose branches would crowd out the history that predicts the next step.
-template <class T, class Function, class... Cursors>
-void map_batch(Function function, std::byte* out, Cursors... in) {
-#pragma GCC unroll 8
-    for (unsigned block = 0; block < batch_blocks; ++block) {
-        map_run<T>(function, out + block * row_bytes, out + (block + 1) * row_bytes, in...);
-        ((in.row += in.stride), ...);
-    }
-}
-
 // One step, on the blocks that are active. It is passed by value, so that its fields stay in registers.
 struct Operation {
     const Step* step;
@@ -128,26 +103,6 @@ struct Operation {
             for_each_vector([&](unsigned i) { out.row(block)[i] = row[i]; });
             blocks &= blocks - 1;
         } while (blocks != 0);
-    }
-
-    // As make_rows, for function(operands...). Stepping through each run of active blocks takes half the instructions.
-    template <class T, Slot... Slots, class Function>
-    void map(Function function) const {
-        const auto each_run = [function, out = (*this)[result].first](uint32_t blocks, auto... in) {
-            do {
-                const uint32_t carried = blocks + (blocks & -blocks);
-                const size_t first = lowest(blocks) * row_bytes;
-                map_run<T>(function, out + first, out + lowest(carried) * row_bytes,
-                           Cursor{in.first + (first & in.block_mask), in.block_mask & row_bytes}...);
-                blocks &= carried;
-            } while (blocks != 0);
-        };
-        if (step->wide[result] && active == whole_batch && row_vectors <= 2) {
-            map_batch<T>(function, (*this)[result].first,
-                         Cursor{(*this)[Slots].first, (*this)[Slots].block_mask & row_bytes}...);
-        } else {
-            each_run(step->wide[result] ? active : 1, (*this)[Slots]...);
-        }
     }
 
     void fill(uint64_t value) const {
@@ -265,10 +220,110 @@ struct Operation {
 };
 
 // clang-format off
-#define UNARY(op, T, value)   case code_of(Op::op): it.map<T, a>([](T x) { return value; }); break;
-#define BINARY(op, T, value)  case code_of(Op::op): it.map<T, a, b>([](T x, T y) { return value; }); break;
-#define TERNARY(op, T, value) case code_of(Op::op): it.map<T, a, b, c>([](T x, T y, T z) { return value; }); break;
+#define STEP(code, T, value)  case code_of(code): each([&](unsigned i) { const T x = T(held[i]); held[i] = U(value); }); break;
+#define UNARY(op, T, value)   STEP(Op::op, T, value)
+#define BINARY(op, T, value)  STEP(Op::op, T, ({ const T y = T(in(b, i)); value; }))
+#define TERNARY(op, T, value) STEP(Op::op, T, ({ const T y = T(in(b, i)), z = T(in(c, i)); value; }))
 // clang-format on
+
+// Runs a chain on `count` vectors from a byte of the wide registers on, and returns the step after it. Rows of blocks
+// that are not active get junk, where nothing is kept.
+template <unsigned count>
+[[gnu::noinline, gnu::flatten]] const Step* run_chain(const Step* next, std::byte* registers, size_t first) {
+    U held[count] = {};
+    const auto each = [](auto function) {
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < count; ++i) function(i);
+    };
+    for (;;) {
+        const Step& step = *next++;
+        const auto in = [&](Slot slot, unsigned i) -> U& {
+            const auto wide = static_cast<size_t>(step.wide[slot]);
+            return reinterpret_cast<U*>(registers + step.registers[slot] + (first & wide) +
+                                        i / row_vectors * (row_bytes & wide))[i % row_vectors];
+        };
+        if (step.loads) each([&](unsigned i) { held[i] = in(a, i); });
+        switch (step.code) {
+            // clang-format off
+        UNARY(fneg, U, x ^ 0x80000000U)
+        UNARY(fabs, U, x & 0x7fffffffU)
+        BINARY(fadd, F, x + y)
+        BINARY(fsub, F, x - y)
+        BINARY(fmul, F, x * y)
+        BINARY(fdiv, F, x / y)
+        TERNARY(ffma, F, fused_multiply_add(x, y, z))
+        UNARY(fsqrt, F, square_root(x))
+        BINARY(flesser, F, x < y ? x : y)
+        BINARY(fgreater, F, x > y ? x : y)
+        UNARY(ffloor, F, round<Rounding::down>(x))
+        UNARY(fceil, F, round<Rounding::up>(x))
+        UNARY(ftrunc, F, round<Rounding::toward_zero>(x))
+        UNARY(fround, F, round<Rounding::nearest>(x))
+        BINARY(feq, F, x == y)
+        BINARY(fne, F, x != y)
+        BINARY(flt, F, x < y)
+        BINARY(fge, F, x >= y)
+        BINARY(iadd, U, x + y)
+        BINARY(isub, U, x - y)
+        BINARY(imul, U, x * y)
+        BINARY(imin, I, x < y ? x : y)
+        BINARY(imax, I, x > y ? x : y)
+        BINARY(umin, U, x < y ? x : y)
+        BINARY(umax, U, x > y ? x : y)
+        UNARY(iabs, U, I(x) < 0 ? -x : x)
+        BINARY(udiv, U, divide(x, y))
+        BINARY(umul_high, U, multiply_high(x, y))
+        BINARY(ieq, U, x == y)
+        BINARY(ine, U, x != y)
+        BINARY(ilt, I, x < y)
+        BINARY(ige, I, x >= y)
+        BINARY(ult, U, x < y)
+        BINARY(uge, U, x >= y)
+        UNARY(inot, U, ~x)
+        BINARY(iand, U, x & y)
+        BINARY(ior, U, x | y)
+        BINARY(ixor, U, x ^ y)
+        TERNARY(select, U, blend(x, y, z))
+        BINARY(ishl, U, x << (y & 31))
+        BINARY(ishr, I, x >> (y & 31))
+        BINARY(ushr, U, x >> (y & 31))
+        UNARY(bit_count, U, count_bits(x))
+        UNARY(i2f, I, __builtin_convertvector(x, F))
+        UNARY(u2f, U, __builtin_convertvector(x, F))
+        UNARY(f2i, F, truncate_to_int(x))
+        UNARY(f2i_round, F, round_to_int(x))
+        UNARY(f2half, F, to_half(x))
+        UNARY(half2f, U, from_half(x))
+        BINARY(add_2x16, Halves, x + y)
+        BINARY(sub_2x16, Halves, x - y)
+        BINARY(mul_2x16, Halves, x * y)
+        BINARY(umul_high_2x16, U, multiply_high_halves(x, y))
+        BINARY(mul_q15_2x16, I, multiply_q15_halves(x, y))
+        BINARY(ushr_2x16, U, shift_halves_right(x, y))
+        BINARY(add_sat_4x8, Bytes, add_saturated(x, y))
+        BINARY(permute_4x8, U, permute_bytes(x, y))
+        STEP(Code::add_product, F, fused_multiply_add(F(in(b, i)), F(in(c, i)), x))
+            // clang-format on
+        default: __builtin_unreachable();
+        }
+        U* const out = &in(result, 0);
+        if (step.stores) each([&](unsigned i) { out[i] = held[i]; });
+        if (step.ends_chain) return next;
+    }
+}
+
+#undef STEP
+#undef UNARY
+#undef BINARY
+#undef TERNARY
+
+const Step* run_arithmetic(const Step* step, std::byte* registers, uint32_t active) {
+    if (!step->wide[result]) return run_chain<row_vectors>(step, registers, 0);
+    const Step* next = nullptr;
+    for (size_t first = 0; active != 0; active >>= chain_blocks, first += chain_blocks * row_bytes)
+        if (active % (1U << chain_blocks) != 0) next = run_chain<chain_vectors>(step, registers, first);
+    return next;
+}
 
 // The steps that are neither arithmetic nor control flow. Apart from the dispatch loop, they leave it its registers.
 [[gnu::noinline, gnu::flatten]] void run_other(const Job& job, const std::byte* items, const Step* step,
@@ -365,6 +420,7 @@ struct Operation {
     uint32_t active = (1U << count) - 1;
     ptrdiff_t skipped = step - job.steps;  // less those repeated
     for (;;) {
+        while (step->arithmetic) step = run_arithmetic(step, registers, active);
         const Operation it{step++, registers, active};
         const auto jump_if = [&](bool condition) {
             if (!condition) return;
@@ -376,68 +432,14 @@ struct Operation {
         const auto state = [&] { return it[result].words(); };
 
         switch (it.step->code) {
-            // clang-format off
-        UNARY(fneg, U, x ^ 0x80000000U)
-        UNARY(fabs, U, x & 0x7fffffffU)
-        BINARY(fadd, F, x + y)
-        BINARY(fsub, F, x - y)
-        BINARY(fmul, F, x * y)
-        BINARY(fdiv, F, x / y)
-        TERNARY(ffma, F, fused_multiply_add(x, y, z))
-        UNARY(fsqrt, F, square_root(x))
-        BINARY(flesser, F, x < y ? x : y)
-        BINARY(fgreater, F, x > y ? x : y)
-        UNARY(ffloor, F, round<Rounding::down>(x))
-        UNARY(fceil, F, round<Rounding::up>(x))
-        UNARY(ftrunc, F, round<Rounding::toward_zero>(x))
-        UNARY(fround, F, round<Rounding::nearest>(x))
-        BINARY(feq, F, x == y)
-        BINARY(fne, F, x != y)
-        BINARY(flt, F, x < y)
-        BINARY(fge, F, x >= y)
-        BINARY(iadd, U, x + y)
-        BINARY(isub, U, x - y)
-        BINARY(imul, U, x * y)
-        BINARY(imin, I, x < y ? x : y)
-        BINARY(imax, I, x > y ? x : y)
-        BINARY(umin, U, x < y ? x : y)
-        BINARY(umax, U, x > y ? x : y)
-        UNARY(iabs, U, I(x) < 0 ? -x : x)
-        BINARY(udiv, U, divide(x, y))
-        BINARY(umul_high, U, multiply_high(x, y))
-        BINARY(ieq, U, x == y)
-        BINARY(ine, U, x != y)
-        BINARY(ilt, I, x < y)
-        BINARY(ige, I, x >= y)
-        BINARY(ult, U, x < y)
-        BINARY(uge, U, x >= y)
-        UNARY(inot, U, ~x)
-        BINARY(iand, U, x & y)
-        BINARY(ior, U, x | y)
-        BINARY(ixor, U, x ^ y)
-        TERNARY(select, U, blend(x, y, z))
-        BINARY(ishl, U, x << (y & 31))
-        BINARY(ishr, I, x >> (y & 31))
-        BINARY(ushr, U, x >> (y & 31))
-        UNARY(bit_count, U, count_bits(x))
-        UNARY(i2f, I, __builtin_convertvector(x, F))
-        UNARY(u2f, U, __builtin_convertvector(x, F))
-        UNARY(f2i, F, truncate_to_int(x))
-        UNARY(f2i_round, F, round_to_int(x))
-        UNARY(f2half, F, to_half(x))
-        UNARY(half2f, U, from_half(x))
-        BINARY(add_2x16, Halves, x + y)
-        BINARY(sub_2x16, Halves, x - y)
-        BINARY(mul_2x16, Halves, x * y)
-        BINARY(umul_high_2x16, U, multiply_high_halves(x, y))
-        BINARY(mul_q15_2x16, I, multiply_q15_halves(x, y))
-        BINARY(ushr_2x16, U, shift_halves_right(x, y))
-        BINARY(add_sat_4x8, Bytes, add_saturated(x, y))
-        BINARY(permute_4x8, U, permute_bytes(x, y))
-            // clang-format on
-
-        case code_of(Code::add64): it.map<Vector<uint64_t>, a, b>([](auto x, auto y) { return x + y; }); break;
-        case code_of(Code::copy): it.map<U, a>([](U x) { return x; }); break;
+        case code_of(Code::add64):
+            it.make_rows([x = it[a].row(0), y = it[b].row(0)](unsigned, unsigned i) {
+                return Vector<uint64_t>(x[i]) + Vector<uint64_t>(y[i]);
+            });
+            break;
+        case code_of(Code::copy):
+            it.make_rows([x = it[a]](unsigned block, unsigned i) { return x.row(block)[i]; });
+            break;
         case code_of(Code::spread):
             it.make_rows([words = it[a].words()](unsigned block, unsigned) { return U{} + words[block]; });
             break;
@@ -484,10 +486,6 @@ struct Operation {
         }
     }
 }
-
-#undef UNARY
-#undef BINARY
-#undef TERNARY
 
 // How many items from the first on have different keys, and so may run together.
 unsigned batch_size(const std::byte* items, size_t count, const Job& job) {

@@ -8,7 +8,7 @@ endforeach
 interp_dep = declare_dependency(
   dependencies: [passes_dep],
   link_with: static_library('interp', dependencies: [passes_dep], link_with: interp_variants, sources: [
-    'allocate.cpp',
+    'allocate.cpp', 'chains.cpp',
     'encode.cpp',
     'program.cpp',
   ]))

@@ -14,6 +14,7 @@ Program::Program(const ir::Function& function, uint32_t item_size, uint32_t scra
       scratch_size_(scratch_size),
       batch_limit_(std::clamp(scratch_for_a_batch / (scratch_size + 1), 1U, batch_blocks)) {
     Listing listing = encode(function);
+    link_chains(listing);
     registers_size_ = allocate_registers(listing);
     steps_ = std::move(listing.steps);
     body_ = listing.body;

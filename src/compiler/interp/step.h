@@ -24,6 +24,7 @@ enum class Code : uint8_t {
     spread,       // narrow to wide
     read_spread,  // each block's word at a + immediate, to wide
     add64,
+    add_product,  // ffma, with the addend first
     evaluate,     // any ALU opcode, the immediate, on narrow registers: for 64 bits
     read_narrow,  // a `read` or `load_global` whose lanes share the address
     read_table_narrow,
@@ -42,11 +43,13 @@ enum Slot : uint8_t { result, a, b, c, mask, slot_count };
 
 struct Step {
     uint8_t code = 0;
-    uint8_t bytes : 4 = 4;             // of one value in memory, or of the result
-    bool uniform : 1 = false;          // the result
-    uint8_t operands64 = 0;            // of `evaluate`: a bit for each slot
-    int8_t wide[slot_count]{};         // all ones for a wide register
-    uint32_t registers[slot_count]{};  // byte offsets
+    uint8_t bytes : 4 = 4;                                            // of one value in memory, or of the result
+    bool uniform : 1 = false;                                         // the result
+    bool arithmetic : 1 = false;                                      // on words; see chains.cpp
+    bool loads : 1 = true, stores : 1 = true, ends_chain : 1 = true;  // its first operand; its result
+    uint8_t operands64 = 0;                                           // of `evaluate`: a bit for each slot
+    int8_t wide[slot_count]{};                                        // all ones for a wide register
+    uint32_t registers[slot_count]{};                                 // byte offsets
     uint32_t immediate = 0;
 };
 

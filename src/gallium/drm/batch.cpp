@@ -28,7 +28,7 @@ Batch::Batch(Allocator& allocator)
     grow();
 }
 
-size_t Batch::slot_of(const Memory* memory) const {
+inline size_t Batch::slot_of(const Memory* memory) const {
     const size_t mask = slots_.size() - 1;
     size_t slot = (reinterpret_cast<uintptr_t>(memory) * 0x9e3779b97f4a7c15 >> 32) & mask;
     while (slots_[slot] && entries_[slots_[slot] - 1].memory.get() != memory) slot = (slot + 1) & mask;

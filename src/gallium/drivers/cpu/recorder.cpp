@@ -148,6 +148,8 @@ void Recorder::draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw&
     call_.counters = counters;
     scene_.ordered |= call_.feedback || state.rasterizer.line_stipple != 0xffff;
     scene_.calls.push_back(call_);
+    if (scene_.calls.size() + 2 < scene_.calls.capacity()) claim(&scene_.calls.back() + 2, sizeof(Call));
+    claim(static_cast<std::byte*>(scene_.arena.allocate(0, 1)) + 512, 384);
 }
 
 // Whether there is any primitive.

@@ -12,6 +12,17 @@
 
 namespace tepui::cpu {
 
+// Memory that is about to be written, and that another core may have read last. Taking it from that core is slow.
+inline void claim(const void* memory, size_t size) {
+    for (size_t at = 0; at < size; at += 64) {
+#ifdef __x86_64__
+        asm("prefetchw (%0)" ::"r"(reinterpret_cast<uintptr_t>(memory) + at));
+#else
+        __builtin_prefetch(static_cast<const char*>(memory) + at, 1);
+#endif
+    }
+}
+
 // Pixels, inclusive.
 struct Bounds {
     int32_t left = 0, bottom = 0, right = -1, top = -1;

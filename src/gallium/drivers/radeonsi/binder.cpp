@@ -96,11 +96,17 @@ void Binder::upload_constants(uint32_t reg, const Inputs& inputs, Stage stage) {
         stream_.set(RegisterValue{reg++, word});
 }
 
-void Binder::bind_table(const Shader& shader, const Inputs& inputs) {
+void Binder::bind_table(const Shader& shader, const Inputs& inputs, pipe::Dirty dirty) {
     if (shader.table.empty()) return;
+    std::vector<uint32_t>& table = tables_[shader.stage];
+    table.resize(std::max<size_t>(table.size(), shader.table_words));
+    uint32_t* out = table.data();
+    for (const Binding binding : shader.table) {
+        const bool stale = dirty.any(pipe::Dirty::program | dirtied_by(binding.resource));
+        out = stale ? write_descriptor(out, binding, inputs) : out + aco::words_of(binding.resource);
+    }
     const drm::Upload upload = context_.batch().upload(sizeof(uint32_t) * shader.table_words);
-    auto* out = upload.as<uint32_t>();
-    for (const Binding binding : shader.table) out = write_descriptor(out, binding, inputs);
+    std::copy(table.data(), out, upload.as<uint32_t>());
     set_address(user_data_registers[shader.stage] + aco::user_data::table, upload.address);
 }
 
@@ -116,7 +122,11 @@ uint32_t* Binder::write_descriptor(uint32_t* out, Binding binding, const Inputs&
     case storage_buffer: return append(out, buffer_descriptor(context_, bound.storage_buffers[i], access));
     case feedback_buffer: return append(out, buffer_descriptor(context_, inputs.draw->feedback.buffers[i], Use::write));
     case geometry_ring: return append(out, raw_descriptor(geometry_ring_->address, geometry_ring_size_));
-    case vertex_buffer: return append(out, vertex_descriptor(context_, inputs.draw->attributes[i]));
+    case vertex_buffer: {
+        const pipe::VertexAttribute& attribute = inputs.draw->attributes[i];
+        if (fetches_[i].first != attribute.format) fetches_[i] = {attribute.format, vertex_fetch(attribute.format)};
+        return append(out, vertex_descriptor(context_, attribute, fetches_[i].second));
+    }
     case divisor: return append(out, inputs.draw->attributes[i].divisor);
     case texture: return append(out, texture_descriptor(context_, bound.textures[i], info.texture_shapes[i]));
     case sampler:

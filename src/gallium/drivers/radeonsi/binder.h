@@ -27,7 +27,8 @@ public:
     // Makes these the shaders of the next draw, or dispatch. A ring that has to grow moves for all of them.
     void bind_code(std::span<const Shader> shaders, std::span<const Shader> more = {});
     void bind_constants(const Shader& shader, const Inputs& inputs);
-    void bind_table(const Shader& shader, const Inputs& inputs);
+    // Descriptors that no bit of `dirty` feeds are those of the stage's last table, which must be this shader's.
+    void bind_table(const Shader& shader, const Inputs& inputs, pipe::Dirty dirty = {});
 
 private:
     struct Scratch {
@@ -49,6 +50,9 @@ private:
     Scratch draw_scratch_, dispatch_scratch_;
     drm::MemoryRef geometry_ring_;
     uint32_t geometry_ring_size_ = 0;
+    EnumArray<HardwareStage, std::vector<uint32_t>> tables_;
+    // What each attribute's format last was, and became.
+    std::array<std::pair<std::optional<pipe::VertexFormat>, VertexFetch>, ir::max_attributes> fetches_;
 };
 
 }  // namespace tepui::radeonsi

@@ -114,11 +114,14 @@ Descriptor4 texel_buffer_descriptor(drm::Context& context, const pipe::TextureVi
     return typed_descriptor(context.use(*view.texels.buffer, use) + view.texels.offset, stride, size / stride, format);
 }
 
-Descriptor4 vertex_descriptor(drm::Context& context, const pipe::VertexAttribute& attribute) {
+VertexFetch vertex_fetch(pipe::VertexFormat format) {
     constexpr TexelFormat words{DataFormat::d32, NumberFormat::uint, {Select::x, Select::y, Select::z, Select::w}};
-    const TexelFormat format = aux::needs_unpacking(attribute.format) ? words : vertex_format(attribute.format);
-    const int64_t last_start =
-        attribute.buffer ? std::ssize(*attribute.buffer) - aux::element_size(attribute.format) : 0;
+    return {aux::needs_unpacking(format) ? words : vertex_format(format), aux::element_size(format)};
+}
+
+Descriptor4 vertex_descriptor(drm::Context& context, const pipe::VertexAttribute& attribute, const VertexFetch& fetch) {
+    const TexelFormat& format = fetch.format;
+    const int64_t last_start = attribute.buffer ? std::ssize(*attribute.buffer) - fetch.element_size : 0;
     if (!attribute.buffer || attribute.offset > last_start) return typed_descriptor(0, 0, 0, format);
 
     const uint64_t room = static_cast<uint64_t>(last_start) - attribute.offset;

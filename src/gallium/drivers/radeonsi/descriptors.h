@@ -26,7 +26,12 @@ constexpr Descriptor4 raw_descriptor(uint64_t address, uint32_t size) {
 
 Descriptor4 buffer_descriptor(drm::Context& context, const pipe::BufferRange& range, drm::Use use);
 Descriptor4 texel_buffer_descriptor(drm::Context& context, const pipe::TextureView& view, drm::Use use);
-Descriptor4 vertex_descriptor(drm::Context& context, const pipe::VertexAttribute& attribute);
+struct VertexFetch {
+    TexelFormat format;
+    uint32_t element_size = 0;
+};
+VertexFetch vertex_fetch(pipe::VertexFormat format);
+Descriptor4 vertex_descriptor(drm::Context& context, const pipe::VertexAttribute& attribute, const VertexFetch& fetch);
 Descriptor8 texture_descriptor(drm::Context& context, const pipe::TextureView& view, aux::TextureShape shape);
 Descriptor8 image_descriptor(drm::Context& context, const pipe::TextureView& view, aux::TextureShape shape,
                              drm::Use use);

@@ -97,7 +97,8 @@ void Context::update_shaders(const pipe::DrawState& state, uint32_t stale) {
     for (const std::vector<Shader>* shaders : {&vertex_->shaders, &fragment_->shaders}) {
         for (const Shader& shader : *shaders) {
             if (stale & (Dirty::program | Dirty::constants)) binder_.bind_constants(shader, inputs);
-            if (changed || (stale & shader.table_inputs)) binder_.bind_table(shader, inputs);
+            if (changed || (stale & shader.table_inputs))
+                binder_.bind_table(shader, inputs, {changed ? Dirty::all : stale});
         }
     }
 }

@@ -63,20 +63,6 @@ Subgroup size_subgroup(uint32_t vertex_words, uint32_t corners) {
     return {vertices - (corners - 1), primitives, vertices * vertex_words};
 }
 
-uint32_t dirtied_by(aco::Resource resource) {
-    using enum aco::Resource;
-    switch (resource) {
-    case uniform_buffer:
-    case storage_buffer: return pipe::Dirty::buffers;
-    case feedback_buffer: return pipe::Dirty::feedback;
-    case vertex_buffer:
-    case divisor: return pipe::Dirty::attributes;
-    case geometry_ring:
-    case sample_positions: return 0;
-    default: return pipe::Dirty::textures;
-    }
-}
-
 }  // namespace
 
 Shader make_vertex_shader(aco::Binary binary, bool copies_ring) {

@@ -23,6 +23,20 @@ struct Binding {
     uint8_t index;
 };
 
+constexpr uint32_t dirtied_by(aco::Resource resource) {
+    using enum aco::Resource;
+    switch (resource) {
+    case uniform_buffer:
+    case storage_buffer: return pipe::Dirty::buffers;
+    case feedback_buffer: return pipe::Dirty::feedback;
+    case vertex_buffer:
+    case divisor: return pipe::Dirty::attributes;
+    case geometry_ring:
+    case sample_positions: return 0;
+    default: return pipe::Dirty::textures;
+    }
+}
+
 struct Shader {
     HardwareStage stage{};
     std::vector<uint32_t> code;  // until it is uploaded

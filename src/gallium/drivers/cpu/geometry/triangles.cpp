@@ -166,6 +166,7 @@ union Rows {
     const size_t size = sizeof(Edges) + program.primitive_size - skipped;
     Rows rows;
     for (uint32_t first = 0; first < survivors.count; first += width) {
+        claim(records + (first + 2 * width) * size, width * size);
         Corner corners[3];
         Math::Vertex v[3];
         const Ints junk =
