@@ -33,10 +33,10 @@ SDL = "env SDL_VIDEODRIVER=offscreen SDL_AUDIODRIVER=dummy"
 APPLICATIONS = {
     "openarena": Application(
         f"{SDL} /usr/games/openarena +set r_fullscreen 0 +set r_mode -1 +set r_customwidth 1280 +set r_customheight 720"
-        " +set s_initsound 0 +set net_enabled 0 +set timedemo 1 +demo demo088-test1", 10, 100),
+        " +set com_hunkMegs 256 +set s_initsound 0 +set net_enabled 0 +set timedemo 1 +demo demo088-test1", 12, 120),
     "neverball": Application(f"{SDL} /usr/games/neverball --replay /usr/share/games/neverball/gui/demo1.nbr", 6, 150),
     # Under apitrace, libepoxy aborts on desktop GL.
-    "gtk4-demo": Application("env GDK_BACKEND=wayland GDK_DEBUG=gl-gles GSK_RENDERER=gl gtk4-demo --run=gears", 6, 150),
+    "gtk4-demo": Application("env GDK_BACKEND=wayland GDK_DEBUG=gl-gles GSK_RENDERER=gl gtk4-demo --run=iconscroll", 6, 150),
     "Qt Quick": Application("env QT_QPA_PLATFORM=wayland qml cards.qml", 6, 150),
     "mpv": Application("mpv --no-config --vo=gpu --gpu-sw --gpu-context=wayland --geometry=1280x720 --untimed"
                        " av://lavfi:testsrc2=size=960x540", 6, 150),

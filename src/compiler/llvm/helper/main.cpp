@@ -22,6 +22,8 @@ int main(int argument_count, char**) {
         std::fputs("tepui-jit compiles shaders for tepui's cpu driver, which starts it. It has no options.\n", stderr);
         return 2;
     }
+    // Where rendering needs every core, frames keep most of their speed and compiling still gets a third of one.
+    [[maybe_unused]] const int niceness = nice(4);
     while (const std::optional<Bytes> message = receive_message(STDIN_FILENO)) {
         if (!send_message(STDIN_FILENO, encode_reply(answer(*message)))) break;
     }

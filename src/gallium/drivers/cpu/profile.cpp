@@ -11,7 +11,7 @@
 namespace tepui::cpu {
 namespace {
 
-constexpr uint64_t period = 2'000'000'000;
+constexpr uint64_t period = 1'000'000'000;
 constexpr size_t most_lines = 24;
 
 }  // namespace
