@@ -10,7 +10,7 @@ tool_backends_dep = declare_dependency(
 
 tool_deps = [util_dep, glsl_dep, link_dep, tool_backends_dep, capture_reader_dep, picture_dep, drm_dep, driver_deps,
              adreno_decoder_dep, amd_decoder_dep, nvidia_decoder_dep, sim_adreno_dep, sim_amd_dep, sim_nvidia_dep,
-             egl_headers_dep, dependency('egl'), dependency('opengl'), dependency('dl'), dependency('libarchive'),
+             egl_headers_dep, dependency('egl'), dependency('opengl'), dependency('dl'),
              dependency('nlohmann_json')]
 tool_sources = files(
   'assemble.cpp',

@@ -91,11 +91,12 @@ class Selftest(InFolder):
         path = self.folder / "report.tar.gz"
         tepui("selftest", "--sim", "gm107", "--inject", "tiling", "--only", "tiling", "--report", path)
         with tarfile.open(path) as archive:
-            files = {Path(each.name).name: archive.extractfile(each).read() for each in archive}
+            files = {Path(each.name).name: archive.extractfile(each).read() for each in archive if each.isfile()}
         self.assertEqual(set(files), {"report.txt", "report.json", "expected.png", "actual.png", "difference.png",
                                       "failed.capture"})
         self.assertIn(b"likely cause: wrong tiling", files["report.txt"])
-        expected, actual, difference = (read_png(files[f"{name}.png"])[-1] for name in ("expected", "actual", "difference"))
+        expected, actual, difference = (read_png(files[f"{name}.png"])[-1]
+                                        for name in ("expected", "actual", "difference"))
         self.assertEqual(expected[300], (44, 0, 64, 255))
         self.assertEqual([a != b for a, b in zip(expected, actual)], [red == 255 for red, *_ in difference])
         self.assertNotEqual(expected, actual)

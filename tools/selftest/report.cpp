@@ -1,9 +1,11 @@
 #include "report.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <spawn.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -75,34 +77,20 @@ std::string kernel_release() {
     return fmt::format("{} {} {}", names.sysname, names.release, names.machine);
 }
 
-class Archive {
-public:
-    explicit Archive(const std::string& path) {
-        archive_write_add_filter_gzip(writer_.get());
-        archive_write_set_format_pax_restricted(writer_.get());
-        failed_ = archive_write_open_filename(writer_.get(), path.c_str()) != ARCHIVE_OK;
-    }
-
-    void add(std::string_view name, std::string_view bytes) {
-        const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
-        archive_entry_set_pathname(entry.get(), fmt::format("tepui-selftest/{}", name).c_str());
-        archive_entry_set_size(entry.get(), std::ssize(bytes));
-        archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
-        archive_entry_set_mtime(entry.get(), std::time(nullptr), 0);
-        failed_ = failed_ || archive_write_header(writer_.get(), entry.get()) != ARCHIVE_OK ||
-                  archive_write_data(writer_.get(), bytes.data(), bytes.size()) < 0;
-    }
-
-    Result<void> close() {
-        if (failed_ || archive_write_close(writer_.get()) != ARCHIVE_OK)
-            return Failure{std::strerror(archive_errno(writer_.get()))};
-        return {};
-    }
-
-private:
-    std::unique_ptr<archive, int (*)(archive*)> writer_{archive_write_new(), archive_write_free};
-    bool failed_;
-};
+// By the system's tar: the library for this would bring a board 40 MB of others.
+Result<void> pack(const std::filesystem::path& folder, const std::string& path) {
+    const std::string parent = folder.parent_path(), name = folder.filename();
+    const char* const words[] = {"tar", "-czf", "-", "-C", parent.c_str(), name.c_str(), nullptr};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, words[0], &actions, nullptr, const_cast<char**>(words), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) return Failure{fmt::format("cannot run tar: {}", std::strerror(error))};
+    if (int status = 0; waitpid(child, &status, 0) < 0 || status != 0) return Failure{"tar has failed"};
+    return {};
+}
 
 }  // namespace
 
@@ -161,21 +149,25 @@ std::string to_json(const Run& run) {
 }
 
 Result<void> write_archive(const std::string& path, const Run& run, const std::string& folder) {
-    Archive archive(path);
+    const auto add = [&](std::string_view name, std::string_view bytes) {
+        return write_file(fmt::format("{}/{}", folder, name), bytes);
+    };
     std::string text = heading(run);
     for (const Outcome& outcome : run.outcomes)
         if (outcome.status != Status::not_reached)
             text += line_before(*outcome.rung) + lines_after(outcome, run.subject);
-    archive.add("report.txt", text + verdict(run));
-    archive.add("report.json", to_json(run));
+    TRY(add("report.txt", text + verdict(run)));
+    TRY(add("report.json", to_json(run)));
     if (const Outcome* const failed = run.failed(); failed && !failed->miss.difference.pixels.empty()) {
-        archive.add("expected.png", TRY(encode_png(failed->miss.expected_picture)));
-        archive.add("actual.png", TRY(encode_png(failed->miss.actual_picture)));
-        archive.add("difference.png", TRY(encode_png(failed->miss.difference)));
+        const Miss& miss = failed->miss;
+        for (const auto& [name, picture] : {std::pair("expected.png", &miss.expected_picture),
+                                            {"actual.png", &miss.actual_picture},
+                                            {"difference.png", &miss.difference}}) {
+            const std::string png = TRY(encode_png(*picture));
+            TRY(add(name, png));
+        }
     }
-    for (const auto& file : std::filesystem::directory_iterator(folder))
-        archive.add(file.path().filename().string(), TRY(read_file(file.path())));
-    return archive.close();
+    return pack(folder, path);
 }
 
 }  // namespace tepui::tools::selftest

@@ -22,7 +22,7 @@ std::string heading(const Run& run);
 std::string verdict(const Run& run);
 std::string to_json(const Run& run);
 
-// A .tar.gz, which also takes the files of `folder`.
+// Adds its own files to the folder, and packs that as a .tar.gz.
 Result<void> write_archive(const std::string& path, const Run& run, const std::string& folder);
 
 }  // namespace tepui::tools::selftest

@@ -54,12 +54,14 @@ int run_selftest(SelftestRequest request) {
     Run run{{driver, family_of_driver(driver), std::chrono::seconds(request.seconds)}};
     if (run.subject.family) run.simulated_chip = simulated_chip();
 
-    const TemporaryFolder evidence;
-    const std::string capture = evidence.path() + "/failed.capture";
+    std::optional<TemporaryFolder> temporary;
+    const std::string evidence = request.report.empty() ? "" : temporary.emplace().path() + "/tepui-selftest";
+    const std::string capture = evidence + "/failed.capture";
     if (!request.report.empty()) {
         if (const Result<void> opened = write_file(request.report, ""); !opened)
             return report(request.report, opened.error());
-        set_option(Option::hang_dir, evidence.path());
+        std::filesystem::create_directory(evidence);
+        set_option(Option::hang_dir, evidence);
         if (option_text(Option::capture).empty()) set_option(Option::capture, capture);
     }
     set_option(Option::cache_dir, "off");
@@ -78,11 +80,11 @@ int run_selftest(SelftestRequest request) {
         const bool applies = run.subject.family || !rung->needs_kernel;
         run.outcomes.push_back(applies ? climb_apart(*rung, run.subject) : Outcome{rung, Status::skipped});
         say(lines_after(run.outcomes.back(), run.subject));
-        if (!run.failed()) std::filesystem::remove(capture);
+        if (temporary && !run.failed()) std::filesystem::remove(capture);
     }
     or_throw(write_file({}, request.json ? to_json(run) : verdict(run)));
     if (!request.report.empty())
-        if (const Result<void> written = write_archive(request.report, run, evidence.path()); !written)
+        if (const Result<void> written = write_archive(request.report, run, evidence); !written)
             return report(request.report, written.error());
     return run.failed() ? 1 : 0;
 }
