@@ -12,6 +12,9 @@ constexpr uint32_t block_bytes = 4 * block_lanes;
 // Returns the bytes of `scratch` that an item needs.
 uint32_t lower_kernel(ir::Function& function);
 
+// For a fragment shader, before it becomes part of a kernel.
+void delay_inputs(ir::Function& function);
+
 // Moves locals to `scratch`, and returns its size.
 uint32_t lower_locals(ir::Function& function);
 

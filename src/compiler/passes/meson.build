@@ -4,6 +4,7 @@ passes_dep = declare_dependency(
     'alignment.cpp',
     'copier.cpp',
     'dead_code.cpp',
+    'delay_inputs.cpp',
     'divergence.cpp',
     'fixed_function.cpp',
     'flatten_ifs.cpp',

@@ -101,6 +101,11 @@ private:
         return address;
     }
 
+    // Whether every item would store the same to the same place, in whatever order.
+    bool is_flag(const Instr& store) const {
+        return std::ranges::none_of(function_.operands(store), [&](Value operand) { return runs(definition(operand)); });
+    }
+
     // The price of a cut before each instruction is the number of values that cross it. None may part a store from
     // another access to its surface, as items of one key must find each other's stores.
     bool rate_cuts() {
@@ -117,12 +122,14 @@ private:
         };
         for (uint32_t i = 0; i < end_; ++i) {
             const Instr& instr = function_.instrs[i];
-            if (instr.op == Op::scratch || instr.op == Op::store_global || instr.op == Op::atomic_global) return false;
+            if (instr.op == Op::scratch || instr.op == Op::atomic_global) return false;
+            if (instr.op == Op::store_global && !is_flag(instr)) return false;
             if (instr.op == Op::only_lanes) charge(i, i + 1, forbidden);
-            if (instr.op == Op::load_block || instr.op == Op::store_block || instr.op == Op::load_global) {
+            const bool stores = instr.op == Op::store_block || instr.op == Op::store_global;
+            if (stores || instr.op == Op::load_block || instr.op == Op::load_global) {
                 Accesses& accesses =
                     surfaces.try_emplace(root_of(function_.operands(instr)[0]), Accesses{i}).first->second;
-                accesses = {accesses.first, i, accesses.stores || instr.op == Op::store_block};
+                accesses = {accesses.first, i, accesses.stores || stores};
             }
             for (uint32_t value = instr.first_result; value < instr.first_result + instr.result_count; ++value)
                 charge(i, last_use_[value], in_lanes(value) ? 2 : 1);

@@ -136,6 +136,8 @@ struct alignas(64) TileArguments {
     // The pixel centres of each column and each row of blocks.
     std::array<std::array<float, 16>, 16> x, y;
     std::array<std::byte*, surface_count> surfaces;
+    // The same again. Loads through these may miss the stores of earlier items, which frees the JIT to overlap them.
+    std::array<std::byte*, surface_count> lagging_surfaces;
 };
 
 struct StencilValues {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/passes/kernel.h"
 #include "gallium/auxiliary/code_cache.h"
 #include "gallium/auxiliary/shader_files.h"
 #include "gallium/drivers/cpu/lower/loop_budget.h"
@@ -49,6 +50,7 @@ Program::Program(ir::Program linked) : source(std::move(linked)) {
         passes::fuse_multiply_add(function);
         add_tracing(*source.shaders[stage]);
         if (stage != Stage::compute && usage[stage].has_loop) limit_loops(function, offsetof(StageArguments, endless));
+        if (stage == Stage::fragment) passes::delay_inputs(function);
     }
     if (has(Stage::compute)) return;
 

@@ -76,7 +76,8 @@ Bool passes_stencil(const DepthStencilTest& test) {
 }  // namespace
 
 UInt BlockAddress::load(uint32_t surface, uint32_t word) const {
-    const auto base = read<Address>(tile, offsetof(TileArguments, surfaces) + surface * sizeof(void*));
+    const size_t table = may_lag ? offsetof(TileArguments, lagging_surfaces) : offsetof(TileArguments, surfaces);
+    const auto base = read<Address>(tile, static_cast<int32_t>(table + surface * sizeof(void*)));
     return load_block<UInt>(advance(base, plane_offset(word, 0, samples)), offset);
 }
 
@@ -85,7 +86,12 @@ void BlockAddress::store(uint32_t surface, uint32_t word, UInt value) const {
     store_block(advance(base, plane_offset(word, 0, samples)), offset, value);
 }
 
-Bool DepthStencilTest::predict(Bool live) const { return live & passes_stencil(*this) & passes_depth(*this); }
+// A write that passed any other comparison than not_equal only makes it harder to pass, so an older depth will do.
+Bool DepthStencilTest::predict(Bool live) const {
+    DepthStencilTest earlier = *this;
+    earlier.block.may_lag = key.depth_compare != pipe::Compare::not_equal && !key.writes_stencil();
+    return live & passes_stencil(earlier) & passes_depth(earlier);
+}
 
 Bool DepthStencilTest::apply(Bool live) const {
     const Bool stencil_passes = passes_stencil(*this);

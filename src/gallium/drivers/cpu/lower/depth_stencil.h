@@ -11,6 +11,7 @@ struct BlockAddress {
     ir::Address tile;  // TileArguments
     ir::Int offset;
     uint32_t samples;
+    bool may_lag = false;  // its loads, behind the stores of earlier items
 
     ir::UInt load(uint32_t surface, uint32_t word) const;
     void store(uint32_t surface, uint32_t word, ir::UInt value) const;

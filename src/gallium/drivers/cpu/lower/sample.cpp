@@ -49,9 +49,9 @@ private:
         return op_ == Op::sample_gradient || (op_ != Op::sample_level && stage_ == Stage::fragment);
     }
     Gradients gradients() const;
-    Float biased(Float lod) const;
+    Float biased(Float lod, float scale = 1) const;
     Float clamped(Float lod) const;
-    Float within_levels(Float lod) const { return clamp(lod, 0.0F, to_float(view_.last_level())); }
+    Float within_levels(Float lod) const;
     Int nearest_level(Float lod) const { return truncate_to_int((within_levels(lod) - 0.5F).apply(Op::fceil)); }
     aux::Channels sample_at(SamplePoint point, Float lod) const;
     aux::Channels sample_anisotropic() const;
@@ -104,8 +104,8 @@ Sampling::Gradients Sampling::gradients() const {
     return result;
 }
 
-Float Sampling::biased(Float lod) const {
-    const Float sum = lod + setting(offsetof(ViewDescriptor, lod_bias));
+Float Sampling::biased(Float lod, float scale) const {
+    const Float sum = fma(lod, scale, setting(offsetof(ViewDescriptor, lod_bias)));
     return op_ == Op::sample_bias ? sum + real(operands_.level) : sum;
 }
 
@@ -113,10 +113,16 @@ Float Sampling::clamped(Float lod) const {
     return clamp(lod, setting(offsetof(ViewDescriptor, min_lod)), setting(offsetof(ViewDescriptor, max_lod)));
 }
 
+// Also clamped.
+Float Sampling::within_levels(Float lod) const {
+    const auto bound = [&](size_t field) { return clamp(setting(field), 0.0F, to_float(view_.last_level())); };
+    return clamp(lod, bound(offsetof(ViewDescriptor, min_lod)), bound(offsetof(ViewDescriptor, max_lod)));
+}
+
 aux::Channels Sampling::sample_at(SamplePoint point, Float lod) const {
     const bool linear = key_.min_filter == Filter::linear || key_.mag_filter == Filter::linear;
     if (key_.min_filter != key_.mag_filter)
-        point.nearest = key_.min_filter == Filter::nearest ? lod > 0.0F : lod <= 0.0F;
+        point.nearest = key_.min_filter == Filter::nearest ? clamped(lod) > 0.0F : clamped(lod) <= 0.0F;
     const auto filter = [&](const ViewLevel& level) {
         return linear ? filter_.linear(point, level) : filter_.nearest(point, level);
     };
@@ -140,7 +146,7 @@ aux::Channels Sampling::sample_anisotropic() const {
     const Float ratio = (sqrt(longer / max(shorter, 1.0F)) - 0.03125F).apply(Op::fceil);
     const Float count = clamp(ratio, 1.0F, setting(offsetof(ViewDescriptor, max_anisotropy)));
     const Float share = 1.0F / count;
-    const Float lod = clamped(biased(rough_log2(longer * share * share) * 0.5F));
+    const Float lod = biased(rough_log2(longer * share * share), 0.5F);
 
     const Variable<Float> taken(Float(builder, 0.0F));
     const std::array sums{Variable(taken.get()), Variable(taken.get()), Variable(taken.get()), Variable(taken.get())};
@@ -165,9 +171,9 @@ aux::Channels Sampling::sample() const {
     if (key_.mip_filter != MipFilter::none || key_.min_filter != key_.mag_filter) {
         if (has_gradients()) {
             const auto square = gradients().square;
-            lod = rough_log2(max(square[0], square[1])) * 0.5F;
+            lod = rough_log2(max(square[0], square[1]));
         }
-        lod = clamped(biased(lod));
+        lod = biased(lod, has_gradients() ? 0.5F : 1);
     }
     return view_.swizzle(sample_at(point_, lod));
 }
@@ -183,10 +189,10 @@ aux::Channels Sampling::gather() const {
 aux::Channels Sampling::query_lod() const {
     if (!has_gradients()) return view_.zeros();
     const auto square = gradients().square;
-    const Float lod = biased(max(square[0], square[1]).apply(Op::flog2) * 0.5F);
+    const Float lod = biased(max(square[0], square[1]).apply(Op::flog2), 0.5F);
     Float level(view_.builder(), 0.0F);
-    if (key_.mip_filter == MipFilter::nearest) level = to_float(nearest_level(clamped(lod)));
-    if (key_.mip_filter == MipFilter::linear) level = within_levels(clamped(lod));
+    if (key_.mip_filter == MipFilter::nearest) level = to_float(nearest_level(lod));
+    if (key_.mip_filter == MipFilter::linear) level = within_levels(lod);
     return {level.as<UInt>(), lod.as<UInt>()};
 }
 

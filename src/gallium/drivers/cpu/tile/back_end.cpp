@@ -57,6 +57,7 @@ void BackEnd::begin(const Target& target, uint32_t tile) {
     auto* next = reinterpret_cast<std::byte*>(memory_.data());
     for (uint32_t i = 0; i < surface_count; ++i)
         arguments_.surfaces[i] = std::exchange(next, next + size_of(target.surfaces[i]));
+    arguments_.lagging_surfaces = arguments_.surfaces;
 
     for (int32_t block = 0; block < 16; ++block) {
         const float x = static_cast<float>(x_ + 4 * block) + 0.5F;
