@@ -9,6 +9,7 @@ api_test_sources = files(
   'legacy_test.cpp',
   'ordering_test.cpp',
   'program_test.cpp',
+  'shortcut_test.cpp',
   'texture_test.cpp',
   'raster_test.cpp',
 )
@@ -23,6 +24,8 @@ endif
 api_fixture = static_library('api_fixture', 'fixture.cpp', dependencies: api_test_deps)
 api_test = executable('api_test', api_test_sources, link_whole: api_fixture, dependencies: api_test_deps)
 test('api', api_test, depends: [egl_vendor, jit_helper], timeout: 300)
+test('shortcuts-compiled', api_test, args: '--gtest_filter=Shortcuts.*', depends: [egl_vendor, jit_helper],
+     env: {'TEPUI_TIER': 'compile'})
 
 xvfb_run = find_program('xvfb-run', required: false)
 if has_x11 and xvfb_run.found()

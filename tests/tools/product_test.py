@@ -60,6 +60,15 @@ class Command(unittest.TestCase):
         self.assertTrue(LIBRARY.samefile(json.loads(Path(vendor_file).read_text())["ICD"]["library_path"]))
         self.assertEqual(driver, "cpu")
 
+    def test_a_profile_shares_the_time_among_stages_and_kernels(self):
+        printed = run(BUILD / "tools/tepui", "run", "--", BUILD / "tests/api/api_test",
+                      "--gtest_filter=Shortcuts.Meshes*", TEPUI_DEBUG="profile").stderr
+        last = printed[printed.rindex("profile: "):]
+        shares = {name: float(share) for share, name in re.findall(r" ms +([\d.]+)%  (.*)", last)}
+        self.assertAlmostEqual(sum(shares.values()), 100, delta=1)
+        self.assertIn("rasterising", shares)
+        self.assertRegex(last, r"fragment kernel \d+ of program-[0-9a-f]{12}")
+
     def test_info_names_the_renderer_and_its_versions(self):
         printed = tepui("info").stdout
         self.assertRegex(printed, r"^cpu: tepui cpu")

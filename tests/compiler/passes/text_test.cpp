@@ -4,7 +4,7 @@
 #include "compiler/ir/print.h"
 #include "compiler/ir/validate.h"
 #include "compiler/passes/gpu.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/kernel.h"
 #include "compiler/passes/steps.h"
 #include "ir/support.h"
 
@@ -419,6 +419,41 @@ TEST(Divergence, FollowsBreaksAndBackEdges) {
         %when = end_loop %further
         store_shared 0, %count, %delayed, %when)"),
               "ull");
+}
+
+TEST(FoldClamps, DropsOnlyBoundsThatCannotBePassed) {
+    const std::string start = R"(
+        %positive = fgreater %x, 0.0
+        %alpha = flesser %positive, 1.0
+        %byte = iand %u, 255
+        %red = i2f %byte
+        %product = fmul %red, %alpha
+        %unbounded = fmul %positive, %alpha     # infinity times zero is NaN
+        %a = fgreater %unbounded, 0.0
+        %b = flesser %product, 254.0
+    )";
+    expect(fold_clamps, start + R"(
+        %low = fgreater %product, 0.0
+        %high = flesser %low, 255.0
+        store_storage 0, %a, %b, %high)", start + "store_storage 0, %a, %b, %product");
+}
+
+TEST(DelayInputs, MovesALoadToTheConstructThatNeedsIt) {
+    expect(delay_inputs, R"(
+        %y = load_input[1]
+        store_output[0] %u
+        loop
+            store_storage 0, %y
+            break_if %c
+        end_loop
+        store_output[1] %y)", R"(
+        store_output[0] %u
+        %y = load_input[1]
+        loop
+            store_storage 0, %y
+            break_if %c
+        end_loop
+        store_output[1] %y)");
 }
 
 TEST(Usage, NamesWhatInstructionsTouch) {
