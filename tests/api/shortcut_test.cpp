@@ -19,7 +19,7 @@ const std::string vertex_shader = R"(layout(location = 0) in vec4 position;
 
 class Shortcuts : public EsTest {
 protected:
-    static GLuint make_framebuffer(GLenum depth_format = GL_NONE, int samples = 0) {
+    static void make_framebuffer(GLenum depth_format = GL_NONE) {
         GLuint framebuffer = 0;
         glGenFramebuffers(1, &framebuffer);
         glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
@@ -28,12 +28,11 @@ protected:
             GLuint image = 0;
             glGenRenderbuffers(1, &image);
             glBindRenderbuffer(GL_RENDERBUFFER, image);
-            glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, side, side);
+            glRenderbufferStorage(GL_RENDERBUFFER, format, side, side);
             glFramebufferRenderbuffer(GL_FRAMEBUFFER, format == GL_RGBA8 ? GL_COLOR_ATTACHMENT0 : GL_DEPTH_ATTACHMENT,
                                       GL_RENDERBUFFER, image);
         }
         glViewport(0, 0, side, side);
-        return framebuffer;
     }
 
     static void draw(const std::vector<float>& xyz) {
@@ -67,7 +66,8 @@ protected:
         for (int i = 0; i < triangles; ++i) {
             const float x = uniform(-1, 1), y = uniform(-1, 1), z = uniform(-0.9F, 0.9F);
             for (int corner = 0; corner < 3; ++corner)
-                xyz.insert(xyz.end(), {x + uniform(-reach, reach), y + uniform(-reach, reach), z + uniform(-0.1F, 0.1F)});
+                xyz.insert(xyz.end(),
+                           {x + uniform(-reach, reach), y + uniform(-reach, reach), z + uniform(-0.1F, 0.1F)});
         }
         return xyz;
     }
@@ -97,29 +97,27 @@ TEST_F(Shortcuts, MeshesOfAnyPitchCoverEachPixelOnce) {
 // A shader that writes its depth leaves no way to tell that a fragment is hidden before it has run.
 TEST_F(Shortcuts, HiddenTrianglesAreDroppedAsIfTested) {
     const std::array triangles{scattered(60, 2), scattered(300, 0.3F), scattered(4, 2), scattered(60, 1.5F)};
-    const GLuint resolved = make_framebuffer();
-    const auto render = [&](GLuint framebuffer, const std::string& statement) {
-        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    const auto render = [&](size_t draws, const std::string& statement) {
         glUseProgram(make_program(vertex_shader, R"(flat in int number; out vec4 color; void main() {
-            color = vec4(number & 255, number >> 8, 0, 255) / 255.0;)" + statement + "}"));
+            color = vec4(number & 255, number >> 8, 0, 255) / 255.0;)" +
+                                                     statement + "}"));
         glEnable(GL_DEPTH_TEST);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-        for (size_t i = 0; i < triangles.size(); ++i) {
+        for (size_t i = 0; i < draws; ++i) {
             // Both of these put depths farther away than they were.
             glDepthFunc(i == 2 ? GL_GREATER : GL_LEQUAL);
             if (i == 1) glScissor(10, 10, 70, 70), glEnable(GL_SCISSOR_TEST), glClear(GL_DEPTH_BUFFER_BIT);
             glDisable(GL_SCISSOR_TEST);
             draw(triangles[i]);
         }
-        glBindFramebuffer(GL_DRAW_FRAMEBUFFER, resolved);
-        glBlitFramebuffer(0, 0, side, side, 0, 0, side, side, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-        glBindFramebuffer(GL_FRAMEBUFFER, resolved);
         return read_pixels(0, 0, side, side);
     };
     for (const GLenum format : {GL_DEPTH_COMPONENT16, GL_DEPTH24_STENCIL8, GL_DEPTH_COMPONENT32F}) {
-        const GLuint framebuffer = make_framebuffer(format);
-        for (const std::string statement : {"", "if (int(gl_FragCoord.x) % 50 == 0) discard;"})
-            EXPECT_TRUE(render(framebuffer, statement) == render(framebuffer, statement + "gl_FragDepth = gl_FragCoord.z;"));
+        make_framebuffer(format);
+        for (const std::string statement : {"", "if (int(gl_FragCoord.x) % 50 == 0) discard;"}) {
+            for (const size_t draws : {2, 4})
+                EXPECT_TRUE(render(draws, statement) == render(draws, statement + "gl_FragDepth = gl_FragCoord.z;"));
+        }
     }
 }
 
@@ -134,7 +132,8 @@ TEST_F(Shortcuts, OppositeEdgesOfATextureMeetAfterEveryKindOfWrite) {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
     clear_to(transparent);
-    const GLuint sample = make_program("uniform sampler2D image; out vec4 color; void main() { color = texture(image, vec2(0)); }");
+    const GLuint sample =
+        make_program("uniform sampler2D image; out vec4 color; void main() { color = texture(image, vec2(0)); }");
 
     const std::pair<Pixel, std::function<void()>> writes[] = {
         {{64, 0, 0, 64}, [] { glTexSubImage2D(GL_TEXTURE_2D, 0, last, last, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &red); }},
