@@ -87,10 +87,10 @@ Status check_vertex_buffers(const Context& context) {
     return {};
 }
 
-ClientArrays update_attributes(const Context& context, const AttributeSources& sources, aux::Uploader& uploader,
-                               Attributes& attributes) {
+void update_attributes(const Context& context, const AttributeSources& sources, aux::Uploader& uploader,
+                       Attributes& attributes, ClientArrays& client) {
     const VertexArray& array = *context.vertices->array;
-    ClientArrays client;
+    client.mask = 0;
     for (uint32_t entry = 0; entry < attributes.size(); ++entry) {
         pipe::VertexAttribute& out = attributes[entry];
         if (sources[entry] == link::AttributeSource::unused) {
@@ -118,7 +118,6 @@ ClientArrays update_attributes(const Context& context, const AttributeSources& s
             client.arrays[entry] = {static_cast<uintptr_t>(out.offset), attribute.format.bytes};
         }
     }
-    return client;
 }
 
 // Interleaved arrays overlap, and are copied as one.

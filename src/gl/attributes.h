@@ -25,8 +25,8 @@ struct ClientArrays {
 Status check_vertex_buffers(const Context& context);
 
 // Fills in all that does not depend on the draw.
-ClientArrays update_attributes(const Context& context, const AttributeSources& sources, aux::Uploader& uploader,
-                               Attributes& attributes);
+void update_attributes(const Context& context, const AttributeSources& sources, aux::Uploader& uploader,
+                       Attributes& attributes, ClientArrays& client);
 
 // Copies the elements that a draw uses. `client_indices` stands for draw.indices if that is null.
 void upload_client_arrays(Context& context, const ClientArrays& client, const pipe::Draw& draw,

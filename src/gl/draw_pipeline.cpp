@@ -107,7 +107,7 @@ Status DrawPipeline::prepare(GLenum mode) {
 }
 
 // An error leaves Context::dirty as it is, so that the next draw meets it again.
-Status DrawPipeline::update() {
+[[gnu::noinline]] Status DrawPipeline::update() {
     uint32_t& dirty = context_.dirty;
     if (dirty & Dirty::program) {
         TRY(update_shading());
@@ -128,7 +128,7 @@ Status DrawPipeline::update() {
         for (const Stage stage : graphics_stages)
             if (shading_.stages[stage]) update_bindings(dirty, *shading_.stages[stage], stage, state_.bindings[stage]);
         if (dirty & Dirty::attributes)
-            client_arrays_ = update_attributes(context_, *shading_.attributes, uploader_, state_.attributes);
+            update_attributes(context_, *shading_.attributes, uploader_, state_.attributes, client_arrays_);
     }
     if (context_.legacy) context_.legacy->complete_state(dirty, state_);
     unsent_ |= std::exchange(dirty, 0) & pipe::Dirty::all;
@@ -165,7 +165,8 @@ void DrawPipeline::update_bindings(uint32_t dirty, Executable& executable, Stage
     const link::StageTables& tables = executable.linked.tables[stage];
     if (dirty & Dirty::constants) {
         fill_state_uniforms(context_, target_, executable);
-        fill_subroutine_uniforms(context_, executable, stage);
+        if (!executable.linked.subroutines[stage].uniforms.empty())
+            fill_subroutine_uniforms(context_, executable, stage);
         bindings.constants = std::span(executable.words).subspan(tables.first_word, tables.word_count);
     }
     if (dirty & Dirty::buffers) bind_buffers(*context_.buffers, executable, tables, bindings);
@@ -243,7 +244,7 @@ Status DrawPipeline::dispatch(const pipe::Dispatch& dispatch) {
     return {};
 }
 
-Status execute_draw(Context& context, const DrawCall& call) {
+[[gnu::flatten]] Status execute_draw(Context& context, const DrawCall& call) {
     TRY(context.draws->prepare(call.mode));
     context.draws->draw(call);
     return {};

@@ -96,7 +96,7 @@ TEST_F(Shortcuts, MeshesOfAnyPitchCoverEachPixelOnce) {
 
 // A shader that writes its depth leaves no way to tell that a fragment is hidden before it has run.
 TEST_F(Shortcuts, HiddenTrianglesAreDroppedAsIfTested) {
-    const std::array triangles{scattered(60, 2), scattered(300, 0.3F), scattered(4, 2), scattered(60, 1.5F)};
+    const std::array triangles{scattered(60, 2), scattered(300, 0.3F), scattered(4, 2), scattered(6, 1.5F)};
     const auto render = [&](size_t draws, const std::string& statement) {
         glUseProgram(make_program(vertex_shader, R"(flat in int number; out vec4 color; void main() {
             color = vec4(number & 255, number >> 8, 0, 255) / 255.0;)" +

@@ -75,6 +75,7 @@ private:
     // Of the last draw. The variants may be gone, if the next one has another program.
     const VertexVariant* vertex_ = nullptr;
     const FragmentVariant* fragment_ = nullptr;
+    bool plain_attributes_ = false;
     uint32_t vertex_user_data_ = 0;
     ir::Primitive primitive_{};
     bool restart_ = false;

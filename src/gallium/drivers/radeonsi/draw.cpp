@@ -25,7 +25,7 @@ constexpr EnumArray<ir::Primitive, PrimitiveType> primitive_types = [] {
 
 }  // namespace
 
-void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
+[[gnu::flatten]] void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::Draw& draw) {
     open_stream();
     const Indices indices = draw.index_size ? prepare_indices(draw) : Indices{};
     const bool restart = draw.index_size && draw.restart && draw.restart_index <= low_bits(8 * draw.index_size);
@@ -57,7 +57,7 @@ void Context::emit_draw(const pipe::DrawState& state, Dirty dirty, const pipe::D
     barriers_.note(draw_work_);
 }
 
-void Context::update_state(const pipe::DrawState& state, uint32_t stale) {
+[[gnu::noinline]] void Context::update_state(const pipe::DrawState& state, uint32_t stale) {
     if (stale & Stale::targets) emit_framebuffer(stream_, batch(), framebuffer(), targets_);
     if (choose_variants(state, stale)) stale |= Stale::shaders;
     update_shaders(state, stale);
@@ -75,6 +75,10 @@ bool Context::choose_variants(const pipe::DrawState& state, uint32_t stale) {
     if (stale & (common_inputs | Dirty::blend)) {
         const FragmentVariant* variant = &program.variant(device_, fragment_key(program, state, targets_));
         changed |= std::exchange(fragment_, variant) != variant;
+    }
+    if (stale & (Dirty::program | Dirty::attributes)) {
+        const bool plain = has_plain_attributes(program, state);
+        if (std::exchange(plain_attributes_, plain) && plain) stale &= ~Dirty::attributes;
     }
     const uint32_t vertex_inputs =
         common_inputs | Dirty::attributes | Dirty::feedback | (program.geometry() ? Stale::primitive : 0);
@@ -183,7 +187,7 @@ void Context::emit_direct(const pipe::Draw& draw, Indices indices) {
     }
 }
 
-void Context::emit_indirect(const pipe::Draw& draw, Indices indices) {
+[[gnu::noinline]] void Context::emit_indirect(const pipe::Draw& draw, Indices indices) {
     const uint32_t base_vertex = vertex_user_data_ + aco::user_data::base_vertex;
     const uint32_t first_instance = vertex_user_data_ + aco::user_data::first_instance;
     const auto offset = static_cast<uint32_t>(draw.indirect_offset);

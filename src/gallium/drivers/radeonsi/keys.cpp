@@ -26,6 +26,12 @@ aco::FragmentKey fragment_key(const Program& program, const pipe::DrawState& sta
     return key;
 }
 
+bool has_plain_attributes(const Program& program, const pipe::DrawState& state) {
+    for (const unsigned i : SetBits(program.info(ir::Stage::vertex).attributes))
+        if (state.attributes[i].divisor || aux::needs_unpacking(state.attributes[i].format)) return false;
+    return true;
+}
+
 VertexKey vertex_key(const Program& program, const pipe::DrawState& state, const Targets& targets,
                      const FragmentInterface& fragment, ir::Primitive primitive) {
     const pipe::Rasterizer& rasterizer = state.rasterizer;

@@ -9,5 +9,7 @@ namespace tepui::radeonsi {
 aco::FragmentKey fragment_key(const Program& program, const pipe::DrawState& state, const Targets& targets);
 VertexKey vertex_key(const Program& program, const pipe::DrawState& state, const Targets& targets,
                      const FragmentInterface& fragment, ir::Primitive primitive);
+// Whether the attributes leave that key as it is by default, as most do.
+bool has_plain_attributes(const Program& program, const pipe::DrawState& state);
 
 }  // namespace tepui::radeonsi
