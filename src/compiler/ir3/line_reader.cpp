@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "util/float16.h"
+
 namespace tepui::ir3 {
 namespace {
 
@@ -117,8 +119,7 @@ float LineReader::real(float, bool half) {
     rest_ = skip_spaces(rest_);
     float value = 0;
     const auto [end, status] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-    const bool overflows =
-        half && std::isfinite(value) && std::isinf(static_cast<float>(static_cast<hw::adreno::Float16>(value)));
+    const bool overflows = half && std::isfinite(value) && std::isinf(static_cast<float>(static_cast<Float16>(value)));
     if (status == std::errc::result_out_of_range || overflows)
         error_ = "the immediate is out of its type's range";
     else if (status != std::errc{})

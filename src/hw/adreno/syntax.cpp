@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "util/float16.h"
+
 namespace tepui::hw::adreno {
 namespace {
 

@@ -10,12 +10,6 @@
 
 namespace tepui::hw::adreno {
 
-#ifdef __aarch64__
-using Float16 = __fp16;
-#else
-using Float16 = _Float16;
-#endif
-
 // The comment that opens a listing is this, followed by the version.
 constexpr std::string_view assembly_signature = "tepui ir3 assembly version ";
 constexpr unsigned assembly_version = 1;

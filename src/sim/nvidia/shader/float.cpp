@@ -5,6 +5,7 @@
 
 #include "sim/node/fault.h"
 #include "sim/nvidia/shader/execution.h"
+#include "util/float16.h"
 
 namespace tepui::sim::nvidia {
 namespace {
@@ -181,7 +182,7 @@ Numbers<double> read_floats(Execution& run) {
     const Lanes& bits = run.read(0);
     for (unsigned i = 0; i < warp_lanes; ++i) {
         const auto value =
-            static_cast<double>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits[i] >> 8 * operand.select)));
+            static_cast<double>(std::bit_cast<Float16>(static_cast<uint16_t>(bits[i] >> 8 * operand.select)));
         values[i] = (operand.absolute ? std::abs(value) : value) * (operand.negate ? -1 : 1);
     }
     return values;
@@ -217,7 +218,7 @@ void write_floats(Execution& run, const Numbers<T>& values) {
     default:
         return run.compute([&](unsigned i) {
             const double value = run[mod::saturate] ? std::fmin(std::fmax(as(i, double{}), 0), 1) : as(i, double{});
-            return uint32_t{std::bit_cast<uint16_t>(static_cast<_Float16>(value))};
+            return uint32_t{std::bit_cast<uint16_t>(static_cast<Float16>(value))};
         });
     }
 }
