@@ -38,8 +38,8 @@ def table(title: str, unit: str, rows: list[Row]) -> str:
         return [row.name, *(f"{statistics.median(side):.2f}" for side in (row.ours, row.theirs)), spread(row.ratios()),
                 same + mark]
 
-    head = [title, f"tepui, {unit}", f"llvmpipe, {unit}", "Ratio", "Same pixels"] if unit else [title, "tepui", "llvmpipe"]
-    lines = [head, *map(cells, rows)]
+    head = [f"tepui, {unit}", f"llvmpipe, {unit}", "Ratio", "Same pixels"] if unit else ["tepui", "llvmpipe"]
+    lines = [[title, *head], *map(cells, rows)]
     widths = [max(map(len, column)) for column in zip(*lines)]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)

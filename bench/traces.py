@@ -4,7 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pictures
 from drivers import Driver
 
 SWAP = "eglSwapBuffers.* = EGL_TRUE"
@@ -19,7 +18,7 @@ def calls(trace: Path, pattern: str) -> list[int]:
 
 
 def record(driver: Driver, command: list[str], seconds: float, trace: Path, frames: int | None = None) -> None:
-    """Keeps whole frames, up to a number, and drops what eglretrace stumbles on."""
+    """Keeps whole frames, up to a number, and drops what eglretrace stumbles on. A copy has the first frame alone."""
     raw, log = trace.with_suffix(".raw"), trace.with_suffix(".log")
     raw.unlink(missing_ok=True)
     # apitrace completes its file on SIGINT.
@@ -30,9 +29,12 @@ def record(driver: Driver, command: list[str], seconds: float, trace: Path, fram
     swaps = calls(raw, SWAP)[:frames]
     if not swaps:
         sys.exit(f"the program showed no frame through EGL in {seconds} seconds; its output is in {log}")
-    dropped = [-1, *(call for call in calls(raw, MISREPLAYED) if call < swaps[-1]), swaps[-1] + 1]
-    kept = ",".join(f"{a + 1}-{b - 1}" for a, b in zip(dropped, dropped[1:]) if b > a + 1)
-    subprocess.run(["apitrace", "trim", f"--calls={kept}", f"--output={trace}", raw], capture_output=True, check=True)
+    dropped = [-1, *calls(raw, MISREPLAYED)]
+    for output, end in (trace.with_suffix(".first"), swaps[0] + 1), (trace, swaps[-1] + 1):
+        gaps = [*(call for call in dropped if call < end), end]
+        kept = ",".join(f"{a + 1}-{b - 1}" for a, b in zip(gaps, gaps[1:]) if b > a + 1)
+        subprocess.run(["apitrace", "trim", f"--calls={kept}", f"--output={output}", raw], capture_output=True,
+                       check=True)
     raw.unlink()
 
 
@@ -46,18 +48,32 @@ def retrace(driver: Driver, trace: Path, *options: str) -> bytes:
 
 
 def frame_time(driver: Driver, trace: Path) -> float:
-    """Milliseconds, as the mean of the whole replay with its loading."""
-    summary = re.search(rb"Rendered (\d+) frames in ([\d.]+) secs", retrace(driver, trace))
-    if not summary:
-        sys.exit(f"eglretrace did not time {trace}")
-    return 1000 * float(summary[2]) / int(summary[1])
+    """Milliseconds, as the mean of the frames after the first, which pays for starting the driver."""
+    def replay(path: Path) -> tuple[int, float]:
+        summary = re.search(rb"Rendered (\d+) frames in ([\d.]+) secs", retrace(driver, path))
+        if not summary:
+            sys.exit(f"eglretrace did not time {path}")
+        return int(summary[1]), float(summary[2])
+
+    (frames, seconds), (_, first) = replay(trace), replay(trace.with_suffix(".first"))
+    return 1000 * (seconds - first) / (frames - 1)
 
 
-def compare(drivers: list[Driver], trace: Path, frames: int, folder: Path) -> list[float]:
-    """The agreement of evenly spaced frames, in their order. The pictures stay in the folder."""
+def spaced_frames(trace: Path, count: int) -> list[int]:
     swaps = calls(trace, SWAP)
-    swaps = sorted({swaps[-1 - i * len(swaps) // frames] for i in range(frames)})
+    return sorted({swaps[-1 - i * len(swaps) // count] for i in range(count)})
+
+
+def last_frames(trace: Path) -> list[int]:
+    """Of each context."""
+    swaps = calls(trace, SWAP)
+    ends = [*calls(trace, "eglCreateContext.*"), swaps[-1] + 1]
+    return sorted({max(swap for swap in swaps if swap < end) for end in ends if end > swaps[0]})
+
+
+def snapshots(drivers: list[Driver], trace: Path, swaps: list[int], folder: Path) -> list[tuple[Path, Path]]:
+    """Each driver's pictures of some frames."""
     for driver in drivers:
         stream = retrace(driver, trace, f"--snapshot={','.join(map(str, swaps))}", "--snapshot-prefix=-")
         subprocess.run(["pamsplit", "-quiet", "-", folder / f"{driver.name}-%d.ppm"], input=stream, check=True)
-    return [pictures.agreement(*(folder / f"{driver.name}-{i}.ppm" for driver in drivers)) for i in range(len(swaps))]
+    return [(folder / f"{drivers[0].name}-{i}.ppm", folder / f"{drivers[1].name}-{i}.ppm") for i in range(len(swaps))]

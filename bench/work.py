@@ -33,7 +33,8 @@ SDL = "env SDL_VIDEODRIVER=offscreen SDL_AUDIODRIVER=dummy"
 APPLICATIONS = {
     "openarena": Application(
         f"{SDL} /usr/games/openarena +set r_fullscreen 0 +set r_mode -1 +set r_customwidth 1280 +set r_customheight 720"
-        " +set com_hunkMegs 256 +set s_initsound 0 +set net_enabled 0 +set timedemo 1 +demo demo088-test1", 12, 120),
+        " +set com_hunkMegs 256 +set s_initsound 0 +set net_enabled 0"
+        " +set timedemo 1 +demo demo088-test1", 12, 120),
     "neverball": Application(f"{SDL} /usr/games/neverball --replay /usr/share/games/neverball/gui/demo1.nbr", 6, 150),
     # Under apitrace, libepoxy aborts on desktop GL.
     "gtk4-demo": Application("env GDK_BACKEND=wayland GDK_DEBUG=gl-gles GSK_RENDERER=gl gtk4-demo --run=iconscroll", 6, 150),
@@ -43,6 +44,9 @@ APPLICATIONS = {
     "kitty": Application("kitty --config NONE -o linux_display_server=wayland -o remember_window_size=no"
                          " -o initial_window_width=1280 -o initial_window_height=720 sh listing.sh", 6, 150),
 }
+
+# Without its shortcuts in filtering, and without F16C, by which it computes mediump in 16 bits.
+EXACT_LLVMPIPE = {"GALLIVM_PERF": "no_quad_lod,no_aos_sampling", "GALLIUM_OVERRIDE_CPU_CAPS": "sse4.1"}
 
 FULL_HD = 1920 * 1080
 # The arguments of programs/scenes.cpp.
@@ -63,6 +67,11 @@ def output_of(driver: Driver, command: list[str]) -> str:
     if done.returncode != 0 or not re.search(rf"^( +GL_RENDERER: +)?{driver.name}", done.stdout, re.MULTILINE):
         sys.exit(f"{done.stdout}\n{command[0]} did not run on {driver.name}")
     return done.stdout
+
+
+def judge(pair: tuple[Path, Path]) -> float:
+    """Two blank pictures prove nothing."""
+    return 0 if pictures.is_blank(pair[0]) else pictures.agreement(*pair)
 
 
 def one_row(row: str, measure: Callable[[Driver], float], compare: Callable[[], float] | None = None) -> Job:
@@ -101,8 +110,11 @@ class Work:
         # Its frames depend on the clock, so both replay one frame of each scene.
         def compare() -> Figures:
             folder = self.new_folder()
-            traces.record(self.drivers[0], self.glmark2_command(program, True, "nframes=1"), 60, folder / "trace")
-            return dict(zip(rows, traces.compare(self.drivers, folder / "trace", len(rows), folder), strict=True))
+            trace = folder / "trace"
+            traces.record(self.drivers[0], self.glmark2_command(program, True, "duration=0.03"), 60, trace)
+            exact = [driver.having(**EXACT_LLVMPIPE) for driver in self.drivers]
+            frames = traces.snapshots(exact, trace, traces.last_frames(trace), folder)
+            return dict(zip(rows, map(judge, frames), strict=True))
 
         yield Job(measure, dict if self.options.quick else compare,
                   lambda driver: output_of(driver, self.glmark2_command(program, on_screen, "nframes=2")))
@@ -121,7 +133,8 @@ class Work:
             yield job._replace(warm_up=job.measure)
 
     def compare_replays(self, trace: Path) -> float:
-        return min(traces.compare(self.drivers, trace, 3, self.new_folder()))
+        frames = traces.snapshots(self.drivers, trace, traces.spaced_frames(trace, 2), self.new_folder())
+        return min(map(judge, frames))
 
     def run_scene(self, driver: Driver, name: str, amount: int, *picture: str) -> float:
         command = [self.scenes_program, name, str(amount), str(self.options.seconds), *picture]
@@ -135,7 +148,7 @@ class Work:
             start = 1000 * time.monotonic() if name == "triangle" else 0
             return self.run_scene(driver, name, amount, str(folder / driver.name)) - start
 
-        return one_row(row, measure, lambda: pictures.agreement(*(folder / driver.name for driver in self.drivers)))
+        return one_row(row, measure, lambda: judge((folder / "tepui", folder / "llvmpipe")))
 
     def scenes(self) -> Iterator[Job]:
         return (self.scene(row, *scene) for row, scene in SCENES.items() if self.wanted(row))

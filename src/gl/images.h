@@ -26,8 +26,8 @@ struct DrawTarget {
     uint8_t stencil_bits = 0;
 };
 
-// Fails if the draw framebuffer is incomplete. Every draw calls it, so it must be cheap while nothing changes; whatever
-// changes its answer touches Dirty::framebuffer.
+// Fails if the draw framebuffer is incomplete. Draws call it only while Dirty::framebuffer is set, so whatever changes
+// its answer must touch that.
 Result<DrawTarget> check_draw_target(Context& context);
 // After that check, just before pipe::Context::draw: makes sure that the draw framebuffer's pass is the open one.
 void begin_drawing(Context& context);

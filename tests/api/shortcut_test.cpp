@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <random>
+#include <thread>
 
 #include "fixture.h"
 
@@ -170,6 +171,25 @@ TEST_F(Shortcuts, OppositeEdgesOfATextureMeetAfterEveryKindOfWrite) {
         draw_quad();
         EXPECT_TRUE(is_near(read_pixel(0, 0), expected));
     }
+}
+
+TEST_F(Shortcuts, EdgesMeetAfterAnotherContextsWrite) {
+    GLuint texture = 0;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D_ARRAY, texture);
+    glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_RGBA8, 1, 1, 2);
+    glUseProgram(make_program(R"(uniform highp sampler2DArray image; in vec2 uv; out vec4 color;
+        void main() { color = texture(image, vec3(0, 0, gl_FragCoord.x > 8.0)); })"));
+    draw_quad(-1, -1, 0, 1);
+    std::thread([&] {
+        const Context loader(Api::es, &context);
+        glBindTexture(GL_TEXTURE_2D_ARRAY, texture);
+        glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, 0, 1, 1, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &white);
+        glFinish();
+    }).join();
+    glBindTexture(GL_TEXTURE_2D_ARRAY, texture);
+    draw_quad(0, -1, 1, 1);
+    EXPECT_EQ(read_pixel(12, 0), white);
 }
 
 }  // namespace

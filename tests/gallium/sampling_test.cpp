@@ -224,6 +224,21 @@ TEST_F(Sampling, FetchesOutOfRangeAreZero) {
     for (size_t i = 1; i < texels.size(); ++i) EXPECT_EQ(texels[i][1], 0U) << i;
 }
 
+// The rows of lanes that are not active are read too, at the first lane's column, which a smaller level may not have.
+TEST_F(Sampling, FetchesFromSeveralLevelsDoNotReadRows) {
+    bind({Dimension::d2, Format::rgba8_unorm, 64, 64, 1, 7});
+    const cpu::BindingKey key({.textures = 1}, bindings);
+    for (const bool constant : {true, false}) {
+        ir::Function function;
+        ir::Builder builder(function);
+        const ir::Value lane = builder.emit(Op::lane_index)[0];
+        const cpu::View view(key.texture(0), {.dimension = Dimension::d2}, {builder, builder.emit(Op::arguments)[0]},
+                             0);
+        cpu::load_texel(view, {.coordinates = {lane, lane}, .level = constant ? builder.constant(2) : lane}, Op::read);
+        EXPECT_EQ(std::ranges::count(function.instrs, Op::read_rows, &ir::Instr::op), constant ? 1 : 0);
+    }
+}
+
 TEST_F(Sampling, KeysIgnoreWhatDoesNotChangeTheCode) {
     bind({Dimension::d2, Format::rgba8_unorm, 8, 8});
     const cpu::BindingKey before({.textures = 1}, bindings);

@@ -80,7 +80,8 @@ public:
 
     static void urge(const std::shared_ptr<Code>& code, uint64_t weight) {
         code->weight_.fetch_add(weight, std::memory_order_relaxed);
-        if (!code->queued_.exchange(true) && !code->entry()) get().enqueue(code);
+        Service& service = get();
+        if (code->queued_with_.exchange(&service) != &service && !code->entry()) service.enqueue(code);
     }
 
     // The thread lives only while there is work.

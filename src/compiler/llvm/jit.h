@@ -28,7 +28,7 @@ private:
     Bytes request_;  // until it is served
     std::atomic<Entry> entry_ = nullptr;
     size_t size_ = 0;
-    std::atomic<bool> queued_ = false;
+    std::atomic<const class Service*> queued_with_ = nullptr;  // which a forked child replaces
     std::atomic<uint64_t> weight_ = 0;
 };
 

@@ -39,11 +39,6 @@ pipe::Draw resolve_indirect(pipe::Draw draw) {
     return draw;
 }
 
-void note(const TextureWrite& write) {
-    if (write.texture && write.texture->gutters())
-        write.texture->gutters()->note_write(write.level, write.first_layer, write.layers);
-}
-
 bool is_timer(QueryType type) { return type == QueryType::time_elapsed || type == QueryType::timestamp; }
 
 }  // namespace
@@ -66,8 +61,8 @@ void Context::draw(const pipe::DrawState& state, pipe::Dirty dirty, const pipe::
     // A draw that writes memory is a scene of its own, so that no write is ever pending.
     const bool alone = state.feedback.counter || static_cast<const Program&>(*state.program).writes_memory;
     if (alone) execute();
-    const uint64_t renames = *renames_;
-    if (std::exchange(renames_seen_, renames) != renames)
+    const uint64_t changes = *changes_;
+    if (std::exchange(changes_seen_, changes) != changes)
         dirty.bits |= pipe::Dirty::buffers | pipe::Dirty::attributes | pipe::Dirty::feedback;
     recorder_.draw(state, dirty, resolve_indirect(draw), state.counted ? counters() : nullptr,
                    state.counted && counts_samples_);
@@ -99,6 +94,14 @@ void Context::execute(uint32_t discard) {
     reset_scene();
 }
 
+// Another context may have bound the texture for draws that it has yet to record.
+void Context::note(const TextureWrite& write) {
+    if (!write.texture) return;
+    if (Gutters* const gutters = write.texture->gutters())
+        gutters->note_write(write.level, write.first_layer, write.layers);
+    ++*changes_;
+}
+
 void Context::reset_scene() {
     for (const auto& [query, counters] : shares_) {
         query->value += query->type == QueryType::samples_passed         ? counters->samples_passed
@@ -109,7 +112,7 @@ void Context::reset_scene() {
     shares_.clear();
     for (const Surface& surface : scene_.target.surfaces)
         note({surface.texture, surface.level, surface.first_layer, scene_.target.layers});
-    std::ranges::for_each(scene_.images, note);
+    for (const TextureWrite& image : scene_.images) note(image);
     scene_.images.clear();
     counters_ = nullptr;
     recorder_.invalidate();
@@ -160,7 +163,7 @@ void Context::prepare_to_write(Buffer& buffer, size_t offset, size_t size, Acces
         std::memcpy(fresh->data(), buffer.memory->data(), buffer.defined_end);
         buffer.memory = std::move(fresh);
         scene_.held_bytes += buffer.size();
-        ++*renames_;
+        ++*changes_;
     } else if (needed) {
         execute();
     }

@@ -9,8 +9,8 @@ namespace tepui::cpu {
 
 class Context final : public pipe::Context {
 public:
-    // `renames` counts how often any context of the device has given a buffer new memory.
-    explicit Context(std::shared_ptr<std::atomic<uint64_t>> renames) : renames_(std::move(renames)) {}
+    // `changes` counts how often any context of the device has given a buffer new memory, or written a texture.
+    explicit Context(std::shared_ptr<std::atomic<uint64_t>> changes) : changes_(std::move(changes)) {}
 
     void begin_pass(const pipe::RenderPass& pass) override;
     void draw(const pipe::DrawState& state, pipe::Dirty dirty, const pipe::Draw& draw) override;
@@ -45,12 +45,13 @@ private:
 
     void execute(uint32_t discard = 0);
     void reset_scene();
+    void note(const TextureWrite& write);
     void prepare_to_write(Buffer& buffer, size_t offset, size_t size, pipe::Access access);
     void prepare(Texture& texture, bool for_writing);
     Counters* counters();
 
-    std::shared_ptr<std::atomic<uint64_t>> renames_;
-    uint64_t renames_seen_ = 0;
+    std::shared_ptr<std::atomic<uint64_t>> changes_;
+    uint64_t changes_seen_ = 0;
     uint32_t endless_ = 0;
     Scene scene_;
     Recorder recorder_{scene_, endless_};

@@ -69,14 +69,14 @@ public:
     std::shared_ptr<pipe::Program> create_program(ir::Program program) override {
         return std::make_shared<Program>(std::move(program));
     }
-    std::unique_ptr<pipe::Context> create_context() override { return std::make_unique<Context>(renames_); }
+    std::unique_ptr<pipe::Context> create_context() override { return std::make_unique<Context>(changes_); }
 
     // A flush returns when its work is done.
     bool wait(pipe::Fence /*fence*/, uint64_t /*timeout_ns*/) override { return true; }
     uint64_t timestamp() override { return monotonic_time(); }
 
 private:
-    std::shared_ptr<std::atomic<uint64_t>> renames_ = std::make_shared<std::atomic<uint64_t>>();
+    std::shared_ptr<std::atomic<uint64_t>> changes_ = std::make_shared<std::atomic<uint64_t>>();
 };
 
 std::string tiers() {

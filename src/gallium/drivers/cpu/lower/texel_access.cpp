@@ -12,6 +12,7 @@ using namespace ir;
 struct Location {
     Bool inside;
     Int column, row_offset, offset;  // safe to read in every lane
+    bool one_level;                  // so that any lane's column lies within any lane's row
 };
 
 Bool below(Int index, Int count) { return index.as<UInt>() < count.as<UInt>(); }
@@ -44,7 +45,8 @@ Location locate(const View& view, const TextureOperands& operands) {
     }
     const Bool in_row = below(position(0), level.size[0]);
     const Int column = select(in_row, position(0), 0), row_offset = select(inside, offset, level.offset);
-    return {inside & in_row, column, row_offset, row_offset + column * level.stride[0]};
+    return {inside & in_row, column, row_offset, row_offset + column * level.stride[0],
+            builder.constant_value(index).has_value()};
 }
 
 }  // namespace
@@ -55,7 +57,7 @@ aux::Channels load_texel(const View& view, const TextureOperands& operands, Op o
     const auto gathered = [&] { return Texels{view.load(location.offset, op)}; };
     const TexelRows rows(view, location.column, location.row_offset);
     const auto in_rows = [&] { return Texels{rows.load(Int(view.builder(), 0))}; };
-    const bool tries_rows = op == Op::read && TexelRows::holds(view.format);
+    const bool tries_rows = op == Op::read && location.one_level && TexelRows::holds(view.format);
     aux::Words words = (tries_rows ? choose(any(rows.misses()), gathered, in_rows) : gathered())[0];
     for (uint32_t i = 0; i < aux::word_count(view.format); ++i) words[i] = select(location.inside, words[i], 0U);
     return view.swizzle(view.unpack(words));
