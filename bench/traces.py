@@ -30,10 +30,10 @@ def record(driver: Driver, command: list[str], seconds: float, trace: Path, fram
     if not swaps:
         sys.exit(f"the program showed no frame through EGL in {seconds} seconds; its output is in {log}")
     dropped = [-1, *calls(raw, MISREPLAYED)]
-    for output, end in (trace.with_suffix(".first"), swaps[0] + 1), (trace, swaps[-1] + 1):
+    for part, end in (trace.with_suffix(".first"), swaps[0] + 1), (trace, swaps[-1] + 1):
         gaps = [*(call for call in dropped if call < end), end]
         kept = ",".join(f"{a + 1}-{b - 1}" for a, b in zip(gaps, gaps[1:]) if b > a + 1)
-        subprocess.run(["apitrace", "trim", f"--calls={kept}", f"--output={output}", raw], capture_output=True,
+        subprocess.run(["apitrace", "trim", f"--calls={kept}", f"--output={part}", raw], capture_output=True,
                        check=True)
     raw.unlink()
 

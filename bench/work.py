@@ -37,7 +37,8 @@ APPLICATIONS = {
         " +set timedemo 1 +demo demo088-test1", 12, 120),
     "neverball": Application(f"{SDL} /usr/games/neverball --replay /usr/share/games/neverball/gui/demo1.nbr", 6, 150),
     # Under apitrace, libepoxy aborts on desktop GL.
-    "gtk4-demo": Application("env GDK_BACKEND=wayland GDK_DEBUG=gl-gles GSK_RENDERER=gl gtk4-demo --run=iconscroll", 6, 150),
+    "gtk4-demo": Application("env GDK_BACKEND=wayland GDK_DEBUG=gl-gles GSK_RENDERER=gl gtk4-demo --run=iconscroll",
+                             6, 150),
     "Qt Quick": Application("env QT_QPA_PLATFORM=wayland qml cards.qml", 6, 150),
     "mpv": Application("mpv --no-config --vo=gpu --gpu-sw --gpu-context=wayland --geometry=1280x720 --untimed"
                        " av://lavfi:testsrc2=size=960x540", 6, 150),
@@ -89,7 +90,7 @@ class Work:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def wanted(self, row: str) -> bool:
-        return re.search(self.options.rows, row) is not None
+        return self.options.rows in row
 
     def glmark2_command(self, program: str, on_screen: bool, length: str) -> list[str]:
         place = ["--size", "800x600"] if on_screen else ["--off-screen", "--size", self.options.size]
