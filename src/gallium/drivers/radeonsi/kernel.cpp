@@ -52,15 +52,21 @@ struct Connection {
     amdgpu_device_handle device = nullptr;
 };
 
-// Freeing the buffer unmaps it from both address spaces.
+// The kernel wants the upper bits of an address to repeat bit 47.
+uint64_t canonical(uint64_t address) { return static_cast<int64_t>(address << 16) >> 16; }
+
+// Freeing the buffer unmaps it from both address spaces, unless another user of the library in this process, such as a
+// video decoder, holds it too.
 struct Bo final : drm::Bo {
-    explicit Bo(const Library& library) : amdgpu(library) {}
+    explicit Bo(const Connection& connection) : amdgpu(connection.amdgpu), device(connection.device) {}
     ~Bo() override {
+        if (dma_buf >= 0) amdgpu.bo_va_op_raw(device, buffer, 0, size, canonical(address), 0, AMDGPU_VA_OP_UNMAP);
         if (buffer) amdgpu.bo_free(buffer);
         if (range) amdgpu.va_range_free(range);
     }
 
     const Library& amdgpu;
+    amdgpu_device_handle device;
     amdgpu_bo_handle buffer = nullptr;
     amdgpu_va_handle range = nullptr;
 };
@@ -69,9 +75,6 @@ template <class T>
 drm_amdgpu_cs_chunk chunk_of(uint32_t id, const T& data) {
     return {id, sizeof data / 4, reinterpret_cast<uintptr_t>(&data)};
 }
-
-// The kernel wants the upper bits of an address to repeat bit 47.
-uint64_t canonical(uint64_t address) { return static_cast<int64_t>(address << 16) >> 16; }
 
 class Channel final : public drm::Channel {
 public:
@@ -199,7 +202,7 @@ public:
 
     // At any address, unless one is given.
     Result<std::unique_ptr<drm::Bo>> create_mapped(uint64_t size, bool cached, uint64_t access, uint64_t address = 0) {
-        auto bo = std::make_unique<Bo>(amdgpu);
+        auto bo = std::make_unique<Bo>(connection());
         bo->size = size;
         bo->address = address;
         amdgpu_bo_alloc_request request{.alloc_size = size,
@@ -217,14 +220,14 @@ public:
     Result<std::shared_ptr<drm::Channel>> open_channel() override { return open_channel(AMDGPU_HW_IP_GFX, 0); }
 
     Result<std::shared_ptr<drm::Channel>> open_channel(uint32_t engine, uint32_t flags) {
-        auto channel = std::make_shared<Channel>(static_cast<const Connection&>(*this), engine, flags);
+        auto channel = std::make_shared<Channel>(connection(), engine, flags);
         TRY(channel->open());
         return channel;
     }
 
     // Not every APU's display can read system memory, so the kernel may choose.
     Result<std::unique_ptr<drm::Bo>> create_shared_bo(uint64_t size, pipe::Modifier modifier) override {
-        auto bo = std::make_unique<Bo>(amdgpu);
+        auto bo = std::make_unique<Bo>(connection());
         bo->size = size;
         amdgpu_bo_alloc_request request{.alloc_size = size,
                                         .phys_alignment = Bo::alignment,
@@ -245,7 +248,7 @@ public:
     }
 
     Result<std::unique_ptr<drm::Bo>> import_bo(int dma_buf, uint64_t size) override {
-        auto bo = std::make_unique<Bo>(amdgpu);
+        auto bo = std::make_unique<Bo>(connection());
         amdgpu_bo_import_result imported{};
         // This one leaves its cause in errno.
         if (amdgpu.bo_import(device, amdgpu_bo_handle_type_dma_buf_fd, dma_buf, &imported) != 0)
@@ -266,6 +269,8 @@ public:
     }
 
 private:
+    const Connection& connection() const { return *this; }
+
     Result<void> place(Bo& bo, uint64_t access) {
         TRY(check(amdgpu.bo_export(bo.buffer, amdgpu_bo_handle_type_kms, &bo.handle), "cannot name a buffer"));
         // In the upper half, a vertex buffer's negative offset cannot wrap around.
