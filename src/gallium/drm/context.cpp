@@ -26,9 +26,13 @@ bool planes_differ(const pipe::Framebuffer& framebuffer) {
            shape(framebuffer.depth) != shape(framebuffer.stencil);
 }
 
-bool clashes_with_depth(const pipe::Attachment& color, const pipe::Framebuffer& framebuffer) {
-    return color.texture && static_cast<const Texture&>(*color.texture).excludes_depth &&
-           (framebuffer.depth.texture || framebuffer.stencil.texture);
+bool needs_stand_in(const pipe::Attachment& color, const pipe::Framebuffer& framebuffer) {
+    if (!color.texture) return false;
+    const Attachable attachable = static_cast<const Texture&>(*color.texture).attachable;
+    if (attachable != Attachable::alone) return attachable == Attachable::never;
+    const auto is_other = [&](const pipe::Attachment& each) { return each.texture && &each != &color; };
+    return is_other(framebuffer.depth) || is_other(framebuffer.stencil) ||
+           std::ranges::any_of(framebuffer.colors, is_other);
 }
 
 void copy_attachment(pipe::Context& context, const pipe::Attachment& to, const pipe::Attachment& from,
@@ -58,7 +62,7 @@ uint64_t Context::use(pipe::Buffer& buffer, Use how) {
     return batch_.use(own(buffer).memory, how);
 }
 
-// The pass renders to copies of those attachments that the hardware cannot pair with its depth attachment.
+// The pass renders to copies of those attachments that the hardware cannot address, or cannot pair with the others.
 void Context::begin_pass_with_stand_ins(const pipe::RenderPass& real) {
     pipe::RenderPass pass = real;
     pipe::Framebuffer& framebuffer = pass.framebuffer;
@@ -72,13 +76,13 @@ void Context::begin_pass_with_stand_ins(const pipe::RenderPass& real) {
     };
     if (planes_differ(framebuffer)) replace(framebuffer.stencil, framebuffer.depth);
     for (pipe::Attachment& color : framebuffer.colors)
-        if (clashes_with_depth(color, framebuffer)) replace(color, color);
+        if (needs_stand_in(color, framebuffer)) replace(color, color);
     begin_pass(pass);
     real_framebuffer_ = real.framebuffer;
 }
 
 void Context::begin_pass(const pipe::RenderPass& pass) {
-    const auto clashes = [&](const pipe::Attachment& color) { return clashes_with_depth(color, pass.framebuffer); };
+    const auto clashes = [&](const pipe::Attachment& color) { return needs_stand_in(color, pass.framebuffer); };
     if (planes_differ(pass.framebuffer) || std::ranges::any_of(pass.framebuffer.colors, clashes))
         return begin_pass_with_stand_ins(pass);
     framebuffer_ = pass.framebuffer;

@@ -29,6 +29,9 @@ struct Buffer final : pipe::Buffer {
     StagedWrite staged;
 };
 
+// When a pass can render to a colour texture itself, and not to a copy.
+enum class Attachable : uint8_t { always, alone, never };
+
 // A driver derives from it, to add its layout.
 struct Texture : pipe::Texture {
     using pipe::Texture::Texture;
@@ -37,8 +40,8 @@ struct Texture : pipe::Texture {
 
     MemoryRef memory;
     ptrdiff_t row_stride = 0, layer_stride = 0;  // of a staging texture
-    bool excludes_depth = false;                 // a pass that renders to it can have no depth or stencil attachment
-    int dma_buf = -1;                            // its memory's, if it is shared
+    Attachable attachable = Attachable::always;
+    int dma_buf = -1;  // its memory's, if it is shared
     pipe::BufferLayout shared_layout;
 };
 

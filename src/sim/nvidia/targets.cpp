@@ -114,8 +114,9 @@ Bytes bits_of(const TargetFormat& format, unsigned channels) {
 
 TargetSurface::Shape color_shape(const nv::ColorTarget& target) {
     const uint32_t bytes = TargetFormat::of(target.format).texel.bytes();
-    if (target.is_pitch && (target.address % 32 != 0 || target.width % 32 != 0))
-        fault("a pitch target's address and pitch are multiples of 32");
+    // Mesa's nvk_cmd_draw.c has this rule.
+    if (target.is_pitch && (target.address % 128 != 0 || target.width % 128 != 0))
+        fault("a pitch target's address and pitch are multiples of 128");
     const uint32_t block_height = target.block_height - (injects(Injection::tiling) && target.block_height > 2);
     return {target.address,
             target.array_pitch,

@@ -73,7 +73,8 @@ auto Device::plan_shared(const pipe::TextureDesc& desc, const pipe::BufferLayout
         if (stride % 32 != 0 || layout.offset % 32 != 0) return std::nullopt;
         const auto texture = std::make_shared<Texture>(desc, Surface{{{{layout.offset}}}});
         texture->row_stride = stride;
-        texture->excludes_depth = true;
+        // These are the conditions on which Mesa's NVK renders to a linear image.
+        texture->attachable = (stride | layout.offset) % 128 == 0 ? drm::Attachable::alone : drm::Attachable::never;
         return SharedPlan{texture, stride, uint64_t{stride} * desc.height};
     }
 
