@@ -1,7 +1,9 @@
 #include "gallium/drm/memory.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
 #include <bit>
@@ -23,11 +25,14 @@ uint64_t piece_size(uint64_t size) {
     return align_up(size, std::bit_floor(size) / 4);
 }
 
-// Each dma-buf has its own, from Linux 5.3 on.
-Result<uint64_t> inode_of(const Descriptor& dma_buf) {
+// Before Linux 5.3 all dma-bufs have the one anonymous inode, and each would be taken for the first.
+Result<std::pair<uint64_t, uint64_t>> identify(const Descriptor& dma_buf) {
     struct stat status{};
-    if (fstat(dma_buf.get(), &status) != 0) return failure("the dma-buf is not open", errno);
-    return status.st_ino;
+    struct statfs system{};
+    if (fstat(dma_buf.get(), &status) != 0 || fstatfs(dma_buf.get(), &system) != 0)
+        return failure("the dma-buf is not open", errno);
+    if (system.f_type == ANON_INODE_FS_MAGIC) return Failure{"the file is not a dma-buf of Linux 5.3 or later"};
+    return std::pair<uint64_t, uint64_t>(status.st_dev, status.st_ino);
 }
 
 }  // namespace
@@ -122,25 +127,25 @@ void Allocator::drop_idle_slabs() {
 Result<SharedMemory> Allocator::allocate_shared(uint64_t size, pipe::Modifier modifier) {
     std::unique_ptr<Bo> bo = TRY(kernel_->create_shared_bo(align_up(size, 4096), modifier));
     Descriptor dma_buf = TRY(kernel_->export_bo(*bo));
-    const uint64_t inode = TRY(inode_of(dma_buf));
+    const FileId id = TRY(identify(dma_buf));
     const std::lock_guard lock(mutex_);
-    return refer_to(add_shared(inode, std::move(dma_buf), std::move(bo)));
+    return refer_to(add_shared(id, std::move(dma_buf), std::move(bo)));
 }
 
 Result<SharedMemory> Allocator::import(int dma_buf) {
     Descriptor copy(fcntl(dma_buf, F_DUPFD_CLOEXEC, 0));
-    const uint64_t inode = TRY(inode_of(copy));
+    const FileId id = TRY(identify(copy));
     const std::lock_guard lock(mutex_);
-    if (const auto known = shared_.find(inode); known != shared_.end()) return refer_to(known->second);
+    if (const auto known = shared_.find(id); known != shared_.end()) return refer_to(known->second);
     const off_t size = lseek(dma_buf, 0, SEEK_END);
     if (size <= 0) return Failure{"the file is not a dma-buf"};
     lseek(dma_buf, 0, SEEK_SET);
     std::unique_ptr<Bo> bo = TRY(kernel_->import_bo(dma_buf, size));
-    return refer_to(add_shared(inode, std::move(copy), std::move(bo)));
+    return refer_to(add_shared(id, std::move(copy), std::move(bo)));
 }
 
-Allocator::Shared& Allocator::add_shared(uint64_t inode, Descriptor dma_buf, std::unique_ptr<Bo> bo) {
-    Shared& shared = shared_[inode];
+Allocator::Shared& Allocator::add_shared(FileId id, Descriptor dma_buf, std::unique_ptr<Bo> bo) {
+    Shared& shared = shared_[id];
     shared.memory.bo = bo.get();
     shared.memory.address = bo->address;
     shared.memory.size = bo->size;

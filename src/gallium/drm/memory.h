@@ -65,6 +65,8 @@ public:
     Result<SharedMemory> import(int dma_buf);
 
 private:
+    using FileId = std::pair<uint64_t, uint64_t>;  // a device and an inode
+
     struct Shared {
         Descriptor dma_buf;
         std::unique_ptr<Bo> bo;
@@ -81,7 +83,7 @@ private:
     void recycle(Memory& memory);
     void reclaim(uint64_t completed);
     void drop_idle_slabs();
-    Shared& add_shared(uint64_t inode, Descriptor dma_buf, std::unique_ptr<Bo> bo);
+    Shared& add_shared(FileId id, Descriptor dma_buf, std::unique_ptr<Bo> bo);
     SharedMemory refer_to(Shared& shared);
     void drop_idle_shared();
 
@@ -90,7 +92,7 @@ private:
     std::recursive_mutex mutex_;                       // a reference that cannot be made is let go at once
     std::map<std::pair<Heap, uint64_t>, Pool> pools_;  // by the size of a piece
     Memory* retiring_ = nullptr;                       // let go, but the GPU may still use them
-    std::map<uint64_t, Shared> shared_;                // by the dma-buf's inode
+    std::map<FileId, Shared> shared_;
     uint64_t reclaimed_at_ = 0;
     uint64_t idle_bytes_ = 0;  // in slabs of which no piece is in use
 };
