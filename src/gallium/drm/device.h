@@ -56,6 +56,8 @@ protected:
 
     // The best first, for a colour format that can be sampled and rendered to. All such can be linear.
     virtual std::vector<pipe::Modifier> tiled_modifiers(Format format) const = 0;
+    // How the texels lie in memory, where another driver has made a buffer of this format and modifier.
+    virtual Format stored_format(Format named, pipe::Modifier /*modifier*/) const { return named; }
     // The modifier is one of the format's. The stride is zero for a new buffer, and else holds a row and at most 65,536
     // texels. Nothing if the hardware cannot address the texture so.
     virtual std::optional<SharedPlan> plan_shared(const pipe::TextureDesc& desc,

@@ -65,17 +65,19 @@ pipe::Shared<std::shared_ptr<pipe::Texture>> Device::create_shared_texture(const
     return ShareFailure{ShareError::unsupported, "none of the modifiers suits the image"};
 }
 
-pipe::Shared<std::shared_ptr<pipe::Texture>> Device::import_texture(const pipe::TextureDesc& desc, int dma_buf,
+pipe::Shared<std::shared_ptr<pipe::Texture>> Device::import_texture(const pipe::TextureDesc& named, int dma_buf,
                                                                     const pipe::BufferLayout& layout) {
-    TRY(check_shareable(desc));
+    TRY(check_shareable(named));
     SharedMemory home = TRY(blame(ShareError::bad_file, allocator_->import(dma_buf)));
     pipe::BufferLayout found = layout;
     found.modifier =
         TRY(blame(ShareError::unsupported, allocator_->kernel().resolve_modifier(*home.memory->bo, layout.modifier)));
+    pipe::TextureDesc desc = named;
+    desc.format = stored_format(named.format, found.modifier);
     const auto number = static_cast<uint64_t>(found.modifier);
     if (!std::ranges::count(modifiers(desc.format), found.modifier))
         return ShareFailure{ShareError::unsupported,
-                            fmt::format("{} has no modifier {:#x}", format_name(desc.format), number)};
+                            fmt::format("{} has no modifier {:#x}", format_name(named.format), number)};
 
     const uint32_t pitch = layout.stride / format_info(desc.format).bytes;
     const auto plan = pitch >= desc.width && pitch <= max_pitch ? plan_shared(desc, found) : std::nullopt;

@@ -90,6 +90,8 @@ Attempt<void> Buffer::hold(pipe::Shared<std::shared_ptr<pipe::Texture>> shared) 
     const auto exported = shared ? node_->device->sharing()->export_texture(**shared) : shared.error();
     if (!exported) return refuse(exported.error());
     texture = shared.take();
+    if (texture->desc().format != format())
+        return refuse(std::errc::invalid_argument, "the buffer's channels are not in the order of its format");
     layout = exported->layout;
     stride = layout.stride;
     handle.u32 = TRY(node_->import_handle(exported->file.get()));

@@ -90,6 +90,18 @@ std::vector<pipe::Modifier> Device::tiled_modifiers(Format format) const {
     return {pipe::Modifier{DRM_FORMAT_MOD_QCOM_TILED3}};
 }
 
+// The colour unit ignores the swap of a tiled surface, so tiles have red first whatever they are called.
+Format Device::stored_format(Format named, pipe::Modifier modifier) const {
+    if (modifier == pipe::Modifier::linear) return named;
+    switch (named) {
+    case Format::bgra8_unorm: return Format::rgba8_unorm;
+    case Format::bgrx8_unorm: return Format::rgbx8_unorm;
+    case Format::bgr10a2_unorm: return Format::rgb10a2_unorm;
+    case Format::bgr10x2_unorm: return Format::rgb10x2_unorm;
+    default: return named;
+    }
+}
+
 auto Device::plan_shared(const pipe::TextureDesc& desc, const pipe::BufferLayout& layout) const
     -> std::optional<SharedPlan> {
     const uint32_t bytes = format_info(desc.format).bytes;
@@ -106,6 +118,7 @@ auto Device::plan_shared(const pipe::TextureDesc& desc, const pipe::BufferLayout
     const uint32_t rows = tiled ? surface.size / level.pitch : desc.height;
     level.offset = layout.offset;
     level.pitch = layout.stride;
+    surface.pitch_alignment = pitch_alignment;
     surface.borrowed = true;
     return SharedPlan{texture, level.pitch, uint64_t{level.pitch} * rows};
 }

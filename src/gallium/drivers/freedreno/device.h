@@ -46,6 +46,7 @@ private:
     Device(Kernel& kernel, std::unique_ptr<Kernel>& owner, const Chip& chip, uint32_t gmem_size);
 
     std::vector<pipe::Modifier> tiled_modifiers(Format format) const override;
+    Format stored_format(Format named, pipe::Modifier modifier) const override;
     std::optional<SharedPlan> plan_shared(const pipe::TextureDesc& desc,
                                           const pipe::BufferLayout& layout) const override;
 
