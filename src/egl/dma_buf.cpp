@@ -121,6 +121,18 @@ private:
     size_t named_planes_ = 0;
 };
 
+// Those of video are the ones that all its components have. A plane that is read as two formats can only be linear.
+std::vector<Modifier> modifiers_of(const pipe::Sharing& sharing, uint32_t fourcc) {
+    const wsi::YuvFourcc* const video = wsi::find_yuv(fourcc);
+    if (!video) return sharing.modifiers(wsi::format_of(fourcc));
+    const wsi::YuvFourcc::Component &luma = video->components[0], &u = video->components[1];
+    std::vector<Modifier> common = sharing.modifiers(luma.format);
+    const std::vector<Modifier> of_chroma =
+        luma.plane == u.plane && luma.format != u.format ? std::vector{Modifier::linear} : sharing.modifiers(u.format);
+    std::erase_if(common, [&](Modifier each) { return !std::ranges::count(of_chroma, each); });
+    return common;
+}
+
 struct VideoFrame final : gl::ImageOriginal {
     void update_copy(pipe::Context& context) const override { converter->convert(context, rgb, yuv); }
 
@@ -133,6 +145,8 @@ struct VideoFrame final : gl::ImageOriginal {
 Outcome<gl::SharedImage> import_video(Screen& screen, const Request& request, const wsi::YuvFourcc& layout,
                                       uint32_t width, uint32_t height) {
     const std::vector<Request::Plane> planes = TRY(request.planes(layout.planes()));
+    pipe::Sharing& sharing = *screen.device->sharing();
+    const std::vector<Modifier> allowed = modifiers_of(sharing, layout.code);
     const auto frame = std::make_shared<VideoFrame>();
     frame->layout = &layout;
     frame->yuv = request.encoding;
@@ -141,8 +155,12 @@ Outcome<gl::SharedImage> import_video(Screen& screen, const Request& request, co
         const uint8_t x_shift = i ? layout.x_shift : 0, y_shift = i ? layout.y_shift : 0;
         const pipe::TextureDesc desc{
             .format = format, .width = divide_up(width, 1U << x_shift), .height = divide_up(height, 1U << y_shift)};
-        auto texture =
-            TRY(translate(screen.device->sharing()->import_texture(desc, planes[plane].file, planes[plane].layout)));
+        auto texture = TRY(translate(sharing.import_texture(desc, planes[plane].file, planes[plane].layout)));
+        // The request may have left the modifier to the kernel.
+        const Modifier found = TRY(translate(sharing.export_texture(*texture))).layout.modifier;
+        if (!std::ranges::count(allowed, found))
+            return error(EGL_BAD_MATCH, "format {:#x} has no modifier {:#x}", layout.code,
+                         static_cast<uint64_t>(found));
         frame->yuv.components[i] = {std::move(texture), channel, x_shift, y_shift};
     }
     frame->yuv.components[3] = {frame->yuv.components[0].texture, layout.alpha};
@@ -151,18 +169,6 @@ Outcome<gl::SharedImage> import_video(Screen& screen, const Request& request, co
         {.format = is_deep ? Format::rgba16_float : Format::rgba8_unorm, .width = width, .height = height});
     frame->converter = screen.yuv_converter();
     return gl::SharedImage{.texture = frame->rgb, .original = frame};
-}
-
-// Those of video are the ones that all its components have. A plane that is read as two formats can only be linear.
-std::vector<Modifier> modifiers_of(const pipe::Sharing& sharing, uint32_t fourcc) {
-    const wsi::YuvFourcc* const video = wsi::find_yuv(fourcc);
-    if (!video) return sharing.modifiers(wsi::format_of(fourcc));
-    const wsi::YuvFourcc::Component &luma = video->components[0], &u = video->components[1];
-    std::vector<Modifier> common = sharing.modifiers(luma.format);
-    const std::vector<Modifier> of_chroma =
-        luma.plane == u.plane && luma.format != u.format ? std::vector{Modifier::linear} : sharing.modifiers(u.format);
-    std::erase_if(common, [&](Modifier each) { return !std::ranges::count(of_chroma, each); });
-    return common;
 }
 
 // Without room, only the count is handed over.

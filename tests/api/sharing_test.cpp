@@ -1,4 +1,6 @@
 // Dma-bufs, native fences, GBM and KMS, on a simulated GPU. `tepui run --sim` starts it.
+#include <amdgpu.h>
+#include <dlfcn.h>
 #include <drm_fourcc.h>
 #include <fcntl.h>
 #include <gbm.h>
@@ -48,6 +50,8 @@ std::vector<uint64_t> modifiers_of(EGLDisplay display, EGLint fourcc) {
     modifiers.resize(count);
     return modifiers;
 }
+
+bool is_chip(std::string_view name) { return getenv("TEPUI_SIM") == name; }
 
 Descriptor open_display() {
     if (!getenv("TEPUI_SIM")) throw std::runtime_error("this test would take over a real display");
@@ -211,8 +215,10 @@ TEST_F(DmaBuf, HoldsEveryFormatThatIsListed) {
     }
 }
 
+// Both are odd multiples of the least that the chip can sample.
 TEST_F(DmaBuf, LiesAtItsOffsetAndStride) {
-    constexpr size_t offset = 1024, stride = 1280, size = 168 << 10;
+    const size_t unit = is_chip("gm107") ? 32 : is_chip("a630") ? 64 : 256;
+    const size_t offset = 3 * unit, stride = 1024 + unit, size = 168 << 10;
     const Descriptor file = plain_memory(size);
     Attributes attributes = describe(file.get(), stride, DRM_FORMAT_MOD_INVALID);
     attributes[EGL_DMA_BUF_PLANE0_OFFSET_EXT] = offset;
@@ -229,6 +235,68 @@ TEST_F(DmaBuf, LiesAtItsOffsetAndStride) {
 
     ASSERT_EQ(pwrite(file.get(), &blue, sizeof blue, offset + stride), ssize_t{sizeof blue});
     EXPECT_EQ(sample(image)[width], blue);
+}
+
+TEST_F(DmaBuf, IsOneOfSeveralTargets) {
+    const Descriptor file = plain_memory(100 << 10);
+    EGLImage image = import(describe(file.get(), 768, DRM_FORMAT_MOD_LINEAR));
+    const GLuint other = render_to_new_texture();
+    render_to(image);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, other, 0);
+    const GLenum targets[] = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+    glDrawBuffers(2, targets);
+    clear_to(green);
+    glReadBuffer(GL_COLOR_ATTACHMENT1);
+    EXPECT_EQ(read_pixel(width - 1, height - 1), green);
+    EXPECT_EQ(sample(image).back(), green);
+}
+
+// Mesa's freedreno makes such buffers, and names no modifier for them.
+TEST_F(DmaBuf, HasRedFirstInAdrenosTiles) {
+    if (!is_chip("a630")) GTEST_SKIP();
+    const uint64_t modifier = DRM_FORMAT_MOD_QCOM_TILED3;
+    gbm_bo* bo = gbm_bo_create_with_modifiers(gbm, width, height, GBM_FORMAT_ABGR8888, &modifier, 1);
+    render_to(import(bo));
+    draw_coordinates();
+    const Descriptor file(gbm_bo_get_fd(bo));
+    for (const uint32_t fourcc : {DRM_FORMAT_ARGB8888, DRM_FORMAT_XRGB8888}) {
+        EXPECT_TRUE(sample(import(describe(file.get(), gbm_bo_get_stride(bo), DRM_FORMAT_MOD_INVALID, fourcc))) ==
+                    coordinates());
+        gbm_import_fd_data data{file.get(), width, height, gbm_bo_get_stride(bo), fourcc};
+        EXPECT_FALSE(gbm_bo_import(gbm, GBM_BO_IMPORT_FD, &data, 0));
+    }
+    gbm_bo_destroy(bo);
+}
+
+// As a video decoder does, in the same process. The library gives both of us one handle.
+TEST_F(DmaBuf, MayOutliveItsImageInLibdrmAmdgpu) {
+    if (!is_chip("renoir")) GTEST_SKIP();
+    void* const library = dlopen("libdrm_amdgpu.so.1", RTLD_NOW);
+#define AMDGPU(name) reinterpret_cast<decltype(&amdgpu_##name)>(dlsym(library, "amdgpu_" #name))
+    const Descriptor node(open("/dev/dri/renderD128", O_RDWR | O_CLOEXEC)), file = plain_memory(100 << 10);
+    uint32_t version = 0;
+    amdgpu_device_handle device = nullptr;
+    amdgpu_bo_import_result held{};
+    ASSERT_EQ(AMDGPU(device_initialize)(node.get(), &version, &version, &device), 0);
+    ASSERT_EQ(AMDGPU(bo_import)(device, amdgpu_bo_handle_type_dma_buf_fd, file.get(), &held), 0);
+    for (int frame = 0; frame < 2; ++frame)
+        EXPECT_TRUE(eglDestroyImage(egl, import(describe(file.get(), 768, DRM_FORMAT_MOD_LINEAR))));
+    AMDGPU(bo_free)(held.buf_handle);
+    AMDGPU(device_deinitialize)(device);
+#undef AMDGPU
+}
+
+// Its one plane is read as two formats, whose tiles differ.
+TEST_F(DmaBuf, RefusesPackedVideoInTiles) {
+    const uint64_t modifier = modifiers_of(egl, DRM_FORMAT_ABGR16161616)[0];
+    gbm_bo* bo = gbm_bo_create_with_modifiers(gbm, 128, 256, GBM_FORMAT_ABGR16161616, &modifier, 1);
+    const Descriptor file(gbm_bo_get_fd(bo));
+    for (const uint64_t named : {modifier, uint64_t{DRM_FORMAT_MOD_INVALID}}) {
+        Attributes attributes = describe(file.get(), gbm_bo_get_stride(bo), named, DRM_FORMAT_Y216);
+        attributes[EGL_WIDTH] = 256;
+        EXPECT_EGL_ERROR(EGL_BAD_MATCH, import(attributes));
+    }
+    gbm_bo_destroy(bo);
 }
 
 // The values are those of red in ITU-R BT.601 and BT.709.
