@@ -66,15 +66,15 @@ CLI::Option* add_extent(CLI::App& command, const char* name, std::array<uint32_t
 // Each of these declares a subcommand, which leaves its exit status in `status`.
 
 void add_run(CLI::App& app, char** command, int& status) {
-    CLI::App* run = app.add_subcommand("run", "Run a program with tepui as its only EGL and GLX driver");
+    CLI::App* run = app.add_subcommand("run", "Run a program with tepui as its only EGL, GLX and GBM driver");
     run->footer("Example: tepui run -- glmark2-es2-wayland --off-screen");
     auto* driver = run->add_option("--driver", "The driver, as `tepui info` names it")->type_name("NAME");
-    auto* chip = run->add_option("--sim", "Simulate this GPU, and run its driver")
-                     ->check(CLI::IsMember(simulated_chips()))
-                     ->excludes(driver);
+    auto* chip = run->add_option("--sim", "Simulate this GPU, and by default run its driver")
+                     ->check(CLI::IsMember(simulated_chips()));
     CLI::Option* system = run->add_flag("--system-driver")
                               ->description("Keep the driver that the environment selects, such as Mesa's")
-                              ->needs(chip);
+                              ->needs(chip)
+                              ->excludes(driver);
     run->add_option("COMMAND", "The program, then its arguments")->required();
     run->callback([=, &status] {
         status = tools::run({driver->as<std::string>(), chip->as<std::string>(), !system->empty()}, command);

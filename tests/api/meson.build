@@ -63,7 +63,8 @@ endforeach
 
 if has_gbm
   sharing_test = executable('sharing_test', 'sharing_test.cpp', link_whole: api_fixture, include_directories: includes,
-                            dependencies: [api_test_deps, gbm_library, dependency('libdrm'), dependency('libpng')])
+                            dependencies: [api_test_deps, gbm_library, dependency('libdrm'), dependency('libpng'),
+                                           dependency('dl')])
   foreach driver, chip : simulated_chips
     if driver in get_option('drivers')
       test('sharing-' + chip, tepui_command, args: ['run', '--sim', chip, '--', sharing_test], depends: gbm_backend,
@@ -71,7 +72,7 @@ if has_gbm
     endif
   endforeach
   test('sharing-cpu', tepui_command, depends: gbm_backend,
-       args: ['run', '--sim', 'renoir', '--', 'env', 'TEPUI_DRIVER=cpu', sharing_test, '--gtest_filter=Display.*'])
+       args: ['run', '--sim', 'renoir', '--driver', 'cpu', '--', sharing_test, '--gtest_filter=Display.*'])
 endif
 
 # Few of these passes would be tiled by choice, and none binned.

@@ -32,7 +32,8 @@ class Command(unittest.TestCase):
         for arguments, status in [(["--help"], 0), (["run", "--help"], 0), ([], 2), (["frobnicate"], 2), (["run"], 2),
                                   (["run", "--bad", "true"], 2), (["run", "--driver", "voodoo", "true"], 2),
                                   (["run", "--", "sh", "-c", "exit 42"], 42), (["run", str(ROOT / "LICENSE")], 126),
-                                  (["run", "--", "no-such-program"], 127)]:
+                                  (["run", "--", "no-such-program"], 127),
+                                  (["run", "--sim", "renoir", "--driver", "cpu", "--system-driver", "true"], 2)]:
             self.assertEqual(tepui(*arguments).returncode, status, arguments)
 
     def test_compile_gives_the_lines_of_the_file(self):
