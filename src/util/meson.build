@@ -13,4 +13,5 @@ util_dep = declare_dependency(
     'options.cpp',
     'thread_pool.cpp',
     'trace.cpp',
+    'write.cpp',
   ]))

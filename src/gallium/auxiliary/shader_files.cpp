@@ -1,5 +1,6 @@
 #include "gallium/auxiliary/shader_files.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -8,7 +9,9 @@
 #include <cstring>
 #include <memory>
 
+#include "util/descriptor.h"
 #include "util/options.h"
+#include "util/write.h"
 
 namespace tepui::aux {
 namespace {
@@ -36,16 +39,17 @@ std::string assembly_file_name(const Digest& program, std::string_view stage, st
     return fmt::format("{}.{}-{:08x}.asm", program_file_name(program), stage, short_hash(text));
 }
 
-// A file that is there may have been edited, and stays.
+// A file that is there may have been edited, and stays. One that is not whole would pass for an edited one, and goes.
 void dump_shader(std::string_view name, std::string_view text) {
     const std::string folder(option_text(Option::shader_dump));
     if (folder.empty()) return;
     mkdir(folder.c_str(), 0777);
     const std::string path = fmt::format("{}/{}", folder, name);
-    const File file(std::fopen(path.c_str(), "wxe"), std::fclose);
-    if (file ? std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() || std::fflush(file.get()) != 0
-             : errno != EEXIST)
-        log("cannot write {}: {}", path, std::strerror(errno));
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const int error = file ? write_all(file.get(), std::as_bytes(std::span(text))) : errno;
+    if (error == 0 || error == EEXIST) return;
+    if (file) unlink(path.c_str());
+    log("cannot write {}: {}", path, std::strerror(error));
 }
 
 std::optional<std::string> find_replacement(std::string_view name) {

@@ -12,6 +12,7 @@
 #include "hw/capture/format.h"
 #include "util/blob.h"
 #include "util/hash.h"
+#include "util/write.h"
 
 namespace tepui::hw {
 namespace {
@@ -42,11 +43,8 @@ Result<std::optional<CaptureWriter>> CaptureWriter::create(std::string path, std
 }
 
 Result<void> CaptureWriter::write_bytes(std::span<const std::byte> bytes) {
-    while (!bytes.empty()) {
-        const ssize_t written = TEMP_FAILURE_RETRY(write(file_.get(), bytes.data(), bytes.size()));
-        if (written < 0) return Failure{fmt::format("cannot write {}: {}", path_, std::strerror(errno))};
-        bytes = bytes.subspan(written);
-    }
+    if (const int error = write_all(file_.get(), bytes))
+        return Failure{fmt::format("cannot write {}: {}", path_, std::strerror(error))};
     return {};
 }
 
