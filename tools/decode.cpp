@@ -20,8 +20,9 @@ public:
             if (wanted())
                 fmt::print("submission {} to {}, with {} buffers\n", number, capture_.reader->chip,
                            submission->buffers.size());
-            capture_.decoder->decode(*submission, *this);
+            const Result<void> decoded = capture_.decoder->decode(*submission, *this);
             if (chosen_ && draws_ > *chosen_) return;
+            if (!decoded) capture_.refuse(decoded.error());
         }
         if (chosen_) throw std::runtime_error(fmt::format("{} has {} draws, numbered from 0", path, draws_));
     }

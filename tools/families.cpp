@@ -59,4 +59,6 @@ Capture::Capture(const std::string& path)
 
 std::optional<hw::Submission> Capture::next() { return or_throw(reader->next()); }
 
+void Capture::refuse(const Failure& why) const { throw std::runtime_error(reader->refuse(why.message).message); }
+
 }  // namespace tepui::tools

@@ -26,6 +26,8 @@ struct Capture {
     explicit Capture(const std::string& path);
     // Throws where the file is damaged.
     std::optional<hw::Submission> next();
+    // Throws, with the offset of the last submission.
+    [[noreturn]] void refuse(const Failure& why) const;
 
     std::unique_ptr<hw::CaptureReader> reader;
     const Family* family = nullptr;

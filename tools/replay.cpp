@@ -164,7 +164,8 @@ int replay(const ReplayRequest& request) {
     size_t number = 0;
     for (; const std::optional<hw::Submission> submission = capture.next(); ++number) {
         Targets targets(*capture.family, player->chip());
-        capture.decoder->decode(*submission, targets);
+        if (const Result<void> decoded = capture.decoder->decode(*submission, targets); !decoded)
+            capture.refuse(decoded.error());
         if (request.submission.value_or(number) != number) targets.forget();
         const auto fail = [&](const Failure& why) {
             return report(request.file, {fmt::format("submission {}: {}", number, why.message)});

@@ -31,8 +31,7 @@ public:
     explicit Session(const Vendor& vendor) : vendor_(vendor), decoder_(vendor.make_decoder()) {}
 
     bool decode(const hw::Submission& submission) try {
-        decoder_->decode(submission, *this);
-        return true;
+        return static_cast<bool>(decoder_->decode(submission, *this));
     } catch (const Enough&) {
         return false;
     }

@@ -12,6 +12,7 @@
 #include "util/enum_array.h"
 #include "util/log.h"
 #include "util/options.h"
+#include "util/write.h"
 
 namespace tepui::drm {
 namespace {
@@ -109,8 +110,8 @@ Result<std::string> write_file(std::string_view folder, std::string_view text) {
     if (folder.empty()) folder = temporary && *temporary ? temporary : "/tmp";
     std::string path = fmt::format("{}/tepui-hang-{}-XXXXXX.txt", folder, getpid());
     const Descriptor file(mkostemps(path.data(), std::size(".txt") - 1, O_CLOEXEC));
-    if (!file || write(file.get(), text.data(), text.size()) != std::ssize(text))
-        return failure(fmt::format("cannot write a report in {}", folder), errno);
+    if (const int error = file ? write_all(file.get(), std::as_bytes(std::span(text))) : errno)
+        return failure(fmt::format("cannot write a report in {}", folder), error);
     fdatasync(file.get());
     return path;
 }
@@ -129,7 +130,8 @@ void report_hang(const Kernel::Identity& gpu, const Trail& trail, std::span<cons
     Excerpt excerpt(decoder->registers(), captured_address(trail.address), progress);
     for (const hw::Submission& submission : submissions) {
         if (&submission == &submissions.back()) excerpt.start();
-        decoder->decode(submission, excerpt);
+        if (const Result<void> decoded = decoder->decode(submission, excerpt); !decoded)
+            excerpt.packets += fmt::format("The listing ends: {}.\n", decoded.error().message);
     }
     const std::string text = fmt::format(
         "tepui hang report 1\nprogram: {:?}\nGPU: {} on {}\nstopped at: {}\nlast to finish: {}\n\n"

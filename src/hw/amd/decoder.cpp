@@ -32,20 +32,25 @@ class Decoder final : public CaptureDecoder {
 public:
     const Table& registers() const override { return table(); }
 
-    void decode(const Submission& submission, Listing& listing) override {
+    Result<void> decode(const Submission& submission, Listing& listing) override {
         submission_ = &submission;
         listing_ = &listing;
         buffers_ = dwords_ = 0;
         state_.clear();  // another process may run in between
         for (const CommandRange& range : submission.commands) print_buffer(range, 0);
+        if (is_too_long()) return Failure{"a submission's calls add up to over 1024 buffers or 64 MiB of commands"};
+        return {};
     }
 
 private:
+    bool is_too_long() const { return buffers_ > most_buffers || dwords_ > most_dwords; }
+
     void print_buffer(CommandRange range, unsigned depth) {
+        if (depth > 1) return listing_->print(depth, "buffers nest too deep");
         for (std::optional next = range; next; next = print_packets(*next, depth)) {
             dwords_ += next->dwords;
-            if (++buffers_ > most_buffers || dwords_ > most_dwords || depth > 1)
-                return listing_->print(depth, "too many command buffers");
+            ++buffers_;
+            if (is_too_long()) return;
         }
     }
 
@@ -54,7 +59,7 @@ private:
         const std::vector<uint32_t> words = submission_->read(gpu_address(range.address), range.dwords);
         if (words.size() < range.dwords)
             listing_->print(depth, fmt::format("the capture lacks part of the commands at {:#x}", range.address));
-        for (Body rest = words; !rest.empty();) {
+        for (Body rest = words; !rest.empty() && !is_too_long();) {
             const PacketHeader header = PacketHeader::unpack(rest[0]);
             if (header.type != 3 || body_dwords(header) >= rest.size()) {
                 listing_->print(depth, fmt::format("{:#010x} starts no whole packet", rest[0]));

@@ -9,6 +9,7 @@
 
 #include "hw/capture/submission.h"
 #include "hw/table.h"
+#include "util/result.h"
 
 namespace tepui::hw {
 
@@ -53,7 +54,8 @@ class CaptureDecoder {
 public:
     virtual ~CaptureDecoder() = default;
     virtual const Table& registers() const = 0;
-    virtual void decode(const Submission& submission, Listing& listing) = 0;
+    // Fails where calls or macros make far more work of a submission than any driver sends.
+    virtual Result<void> decode(const Submission& submission, Listing& listing) = 0;
 };
 
 }  // namespace tepui::hw

@@ -52,9 +52,9 @@ Result<void> Input::read(std::span<std::byte> to) {
     return damaged(cause.substr(cause.find(' ') + 1));
 }
 
-Failure Input::damaged(std::string_view cause) const {
-    return {fmt::format("{}: at byte {}{}: {}", path_, record_offset_,
-                        gzdirect(file_.get()) ? "" : " of what it unpacks to", cause)};
+Failure Input::damaged(std::string_view cause, uint64_t offset) const {
+    return {fmt::format("{}: at byte {}{}: {}", path_, offset, gzdirect(file_.get()) ? "" : " of what it unpacks to",
+                        cause)};
 }
 
 Result<void> Chunks::add(std::span<const std::byte> frame, uint64_t offset, uint32_t size) {

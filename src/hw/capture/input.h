@@ -20,6 +20,7 @@ public:
 
     const std::string& path() const { return path_; }
     uint64_t offset() const { return offset_; }
+    uint64_t record_offset() const { return record_offset_; }
     // The file again, if offsets are its own and it can be read at any of them.
     Descriptor for_seeking() const;
 
@@ -32,7 +33,8 @@ public:
         TRY(read(std::as_writable_bytes(std::span(&value, 1))));
         return value;
     }
-    Failure damaged(std::string_view cause) const;
+    Failure damaged(std::string_view cause) const { return damaged(cause, record_offset_); }
+    Failure damaged(std::string_view cause, uint64_t offset) const;
 
 private:
     struct Close {

@@ -87,6 +87,8 @@ public:
         return Submission{0, std::exchange(commands_, {}), without_overlaps(std::exchange(regions_, {}), *chunks)};
     }
 
+    Failure refuse(std::string_view cause) const override { return input_.damaged(cause, commands_offset_); }
+
 private:
     Result<std::optional<SectionHeader>> next_header() {
         if (ahead_) return std::exchange(ahead_, std::nullopt);
@@ -142,6 +144,7 @@ private:
         } else {
             if ((dwords_ += length) > max_command_dwords)
                 return input_.damaged("a submission has over 64 MiB of commands");
+            if (commands_.empty()) commands_offset_ = input_.record_offset();
             commands_.push_back({address, length});
         }
         return {};
@@ -175,7 +178,7 @@ private:
     std::shared_ptr<Chunks> chunks_ = std::make_shared<Chunks>();
     std::vector<Region> regions_;
     std::vector<CommandRange> commands_;
-    uint64_t size_ = 0, dwords_ = 0;
+    uint64_t size_ = 0, dwords_ = 0, commands_offset_ = 0;
 };
 
 }  // namespace

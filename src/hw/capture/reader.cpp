@@ -32,6 +32,8 @@ public:
         if (!first || first->type != chip_record || first->payload.size() > longest_names)
             return input_.damaged("the capture names no chip");
         const std::string_view names(reinterpret_cast<const char*>(first->payload.data()), first->payload.size());
+        if (std::ranges::any_of(names, [](char each) { return each < ' ' || each > '~'; }))
+            return input_.damaged("the chip's name is not text");
         const size_t space = names.find(' ');
         chip = names.substr(space + 1);
         kernel_driver = version_ >= 2 ? names.substr(0, space) : kernel_driver_of(chip);
@@ -48,6 +50,8 @@ public:
         }
         return std::optional<Submission>();
     }
+
+    Failure refuse(std::string_view cause) const override { return input_.damaged(cause); }
 
 private:
     struct Record {

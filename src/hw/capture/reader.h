@@ -17,6 +17,8 @@ public:
 
     // Nothing at the end of the file.
     virtual Result<std::optional<Submission>> next() = 0;
+    // Names the offset of the submission that next() gave last.
+    virtual Failure refuse(std::string_view cause) const = 0;
 
     std::string kernel_driver, chip;  // "amdgpu", "renoir"
     bool has_kinds = true;            // of pages, which the first version lacks

@@ -26,10 +26,18 @@ struct BrokenMacro {
 // One channel's state. Macros are run, since much is set only through them.
 class ChannelDecoder final : MacroHost {
 public:
-    void decode(const Submission& submission, Listing& listing) {
+    Result<void> decode(const Submission& submission, Listing& listing) {
         submission_ = &submission;
         listing_ = &listing;
+        const Result<void> done = read_commands(submission);
+        flush();
         uploaded_.clear();
+        data_.shrink_to_fit();
+        return done;
+    }
+
+private:
+    Result<void> read_commands(const Submission& submission) {
         const uint64_t deadline = macros_.executed() + submission_budget;
         PushReader reader;
         for (const CommandRange& range : submission.commands) {
@@ -37,15 +45,14 @@ public:
             if (words.size() < range.dwords)
                 say(fmt::format("the capture lacks part of the commands at {:#x}", range.address));
             for (const uint32_t word : words) {
-                if (macros_.executed() > deadline) return say("the submission's macros run too long");
+                if (macros_.executed() > deadline) return Failure{"a submission's macros run too long"};
                 if (!reader.read(word, [&](uint32_t method, uint32_t value) { receive(method, value); }))
                     say(fmt::format("{:#010x} is no header of a method", word));
             }
         }
-        flush();
+        return {};
     }
 
-private:
     uint32_t read_method(uint32_t method) const override { return state_.contains(method) ? state_.at(method) : 0; }
     [[noreturn]] void fail(const std::string& why, bool) const override { throw BrokenMacro{why}; }
 
@@ -249,9 +256,11 @@ private:
 class Decoder final : public CaptureDecoder {
 public:
     const Table& registers() const override { return table(); }
-    void decode(const Submission& submission, Listing& listing) override {
-        constexpr uint32_t channels = 4096;
-        channels_[submission.engine % channels].decode(submission, listing);
+    Result<void> decode(const Submission& submission, Listing& listing) override {
+        constexpr size_t most_channels = 256;  // whose state is remembered
+        if (channels_.size() == most_channels && !channels_.contains(submission.engine))
+            channels_.erase(channels_.begin());
+        return channels_[submission.engine].decode(submission, listing);
     }
 
 private:

@@ -15,7 +15,7 @@ struct Lines : hw::Listing {
         const auto bytes = std::as_bytes(std::span(words));
         const hw::Submission submission{.commands = {{base + 4 * called.size(), stream.size()}},
                                         .buffers = {hw::Submission::Buffer::live(base, bytes.size(), bytes.data())}};
-        make_decoder()->decode(submission, *this);
+        EXPECT_TRUE(make_decoder()->decode(submission, *this));
     }
 
     bool wanted() const override { return true; }

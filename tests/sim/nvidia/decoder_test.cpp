@@ -16,7 +16,8 @@ protected:
             const Buffer& buffer = *addresses_.find(address)->buffer;
             submission.buffers.push_back(hw::Submission::Buffer::live(address, buffer.size(), buffer.data()));
         }
-        hw::nvidia::make_decoder()->decode(submission, *this);
+        if (const auto done = hw::nvidia::make_decoder()->decode(submission, *this); !done)
+            print(0, done.error().message);
     }
 
     std::string text;
@@ -68,7 +69,7 @@ TEST_F(MaxwellDecoder, GivesUpOnMacrosThatNeverEnd) {
     push(nv::MacroStart{});
     for (int i = 0; i < 100; ++i) push(nv::CallMacro{});
     decode();
-    EXPECT_TRUE(text.ends_with("and not ended\nthe submission's macros run too long\n"));
+    EXPECT_TRUE(text.ends_with("and not ended\na submission's macros run too long\n"));
 }
 
 TEST_F(MaxwellDecoder, GoesOnAfterNonsense) {
