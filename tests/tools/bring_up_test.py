@@ -101,6 +101,19 @@ class Selftest(InFolder):
         self.assertEqual([a != b for a, b in zip(expected, actual)], [red == 255 for red, *_ in difference])
         self.assertNotEqual(expected, actual)
 
+    def test_it_needs_no_signal_from_its_parent(self):
+        done = tepui("selftest", "--sim", "a630", "--only", "open", "--report", self.folder / "a b:c.tar.gz",
+                     prefix=["env", "--ignore-signal=CHLD"])
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_a_missing_library_is_not_taken_for_firmware(self):
+        (self.folder / "libdrm_amdgpu.so.1").touch()
+        done = tepui("selftest", "--sim", "renoir", LD_LIBRARY_PATH=str(self.folder))
+        self.assertRegex(done.stdout, r"(?s)libdrm_amdgpu.*likely cause: installation.*stopped at identify")
+
+    def test_nothing_passes_by_being_skipped(self):
+        self.assertEqual(tepui("selftest", "--driver", "cpu", "--only", "open").returncode, 2)
+
     def test_a_driver_without_its_gpu_fails(self):
         done = tepui("run", "--sim", "a630", "--", TEPUI, "selftest", "--driver", "nouveau")
         self.assertRegex(done.stdout, r"(?s)likely cause: no device.*stopped at open")
@@ -165,6 +178,40 @@ def section(kind, payload):
     return struct.pack("<II", kind, len(payload)) + payload
 
 
+def record(kind, payload):
+    """In a Zstandard frame of one block, which is not compressed."""
+    return section(kind, struct.pack("<IBI", 0xfd2fb528, 0xa0, len(payload)) +
+                   (len(payload) << 3 | 1).to_bytes(3, "little") + payload)
+
+
+class DamagedCaptures(InFolder):
+    def decode(self, *records, **more):
+        (self.folder / "a.capture").write_bytes(b"\2\0\0\0tepui-capt\n\0" + b"".join(records))
+        return tepui("decode", self.folder / "a.capture", "--list", **more)
+
+    @staticmethod
+    def submission(size, engine=0, times=1):
+        """Of chunk 0, which lies at 0x1000."""
+        return record(3, struct.pack("<II", engine, times) + struct.pack("<QQ", 0x1000, size // 4) * times +
+                      struct.pack("<IQQII", 1, 0x1000, size, 0, 0))
+
+    def test_a_chips_name_is_text(self):
+        self.assertIn("at byte 16: the chip's name is not text", self.decode(record(1, b"amdgpu \x1b[2J")).stderr)
+
+    def test_a_ring_of_buffers_is_refused(self):
+        start = record(1, b"amdgpu renoir") + record(2, struct.pack("<4I", 0xc0023f00, 0x1000, 0, 4 | 1 << 20))
+        done = self.decode(start, self.submission(16))
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(f"at byte {16 + len(start)}: a submission's calls add up to over 1024 buffers", done.stderr)
+
+    def test_channels_do_not_keep_their_uploads(self):
+        upload = struct.pack("<I", 3 << 29 | 4095 << 16 | 0x8e4) + bytes(4 * 4095)  # LOAD_CONSTANT_BUFFER
+        done = self.decode(record(1, b"nouveau gm107"), record(2, upload),
+                           *(self.submission(len(upload), engine, 8) for engine in range(32)),
+                           prefix=["prlimit", f"--data={32 << 20}"])
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+
 class FreedrenoCaptures(InFolder):
     # RB_MRT_BASE[0] = 0x1234000, and a draw of 3 vertices.
     COMMANDS = struct.pack("<7I", 0x40882502, 0x1234000, 0, 0x70388003, 0x84, 1, 3)
@@ -198,6 +245,22 @@ class FreedrenoCaptures(InFolder):
                               (section(6, struct.pack("<II", 0, 1 << 30)), "a submission has over 64 MiB of commands")]:
             self.assertIn(f"at byte {len(self.HEAD)}: {cause}", self.decode(self.HEAD + damage).stderr)
         self.assertIn('"a530"', self.decode(section(14, struct.pack("<Q", 0x05030002))).stderr)
+
+    def test_calls_that_multiply_are_refused(self):
+        def calls(count, address, dwords):
+            return struct.pack("<4I", 0x70bf8003, address, 0, dwords) * count
+
+        def groups(count, address, dwords):
+            return struct.pack("<4I", 0x70438003, dwords | 1 << 19 | 7 << 20, address, 0) * count
+
+        registers = self.COMMANDS[:12] * 1000
+        for content, dwords in [(calls(1000, 0, 4000), 4000), (calls(200, 0, 800), 800),
+                                (calls(500, 8000, 2000) + groups(500, 16000, 3000) + registers, 2000)]:
+            start = (self.HEAD + self.SUBMISSION + section(3, struct.pack("<III", 0, len(content), 0)) +
+                     section(12, content))
+            done = self.decode(start + section(6, struct.pack("<III", 0, dwords, 0)) + self.SUBMISSION, "--list")
+            self.assertEqual((done.returncode, done.stdout.count("draw ")), (1, 1))
+            self.assertIn(f"at byte {len(start)}: a submission's calls add up to over 1 GiB", done.stderr)
 
     def test_a_vast_buffer_takes_little_memory(self):
         size = 256 << 20
@@ -246,6 +309,20 @@ class Shaders(InFolder):
         done = self.edit(TARGETS[1], "*.asm", "s_endpgm", "s_frob")
         self.assertRegex(done.stderr, r"\.asm:\d+: .*the compiler's code stays")
         self.assertEqual(last_buffer(done)[1], 5)
+
+    def test_a_file_that_cannot_grow_does_not_end_the_program(self):
+        done = self.double(TARGETS[0], prefix=["prlimit", "--fsize=100"], TEPUI_SHADER_DUMP=str(self.folder))
+        self.assertEqual(last_buffer(done)[1], 5)
+        self.assertIn(".comp: File too large", done.stderr)
+        self.assertEqual([*self.folder.glob("*.comp")], [])
+
+    def test_a_pipe_without_a_reader_does_not_end_the_program(self):
+        reading, writing = os.pipe()
+        os.close(reading)
+        self.addCleanup(os.close, writing)
+        done = self.double(TARGETS[2], TEPUI_CAPTURE=f"/proc/{os.getpid()}/fd/{writing}")
+        self.assertEqual(last_buffer(done)[1], 5)
+        self.assertIn("Broken pipe", done.stderr)
 
     def test_one_invocation_is_traced(self):
         for target in TARGETS:

@@ -36,9 +36,11 @@ Descriptor open_node(const Subject& subject) {
 
 drm::Kernel& open_kernel(const Subject& subject) {
     Result<std::unique_ptr<drm::Kernel>> kernel = subject.family->bring_up->open_kernel();
-    const bool is_unknown = !kernel && kernel.error().message.starts_with(drm::unknown_chip);
-    return for_good(expect(std::move(kernel), is_unknown ? Cause::unknown_chip : Cause::firmware,
-                           fmt::format("a chip that {} drives", subject.driver)));
+    const std::string why = kernel ? "" : kernel.error().message;
+    const Cause cause = why.starts_with(drm::unknown_chip)      ? Cause::unknown_chip
+                        : why.starts_with(drm::missing_library) ? Cause::installation
+                                                                : Cause::firmware;
+    return for_good(expect(std::move(kernel), cause, fmt::format("a chip that {} drives", subject.driver)));
 }
 
 drm::Bo& allocate(drm::Kernel& kernel, drm::Heap heap) {

@@ -58,7 +58,7 @@ constexpr EnumArray<Cause, CauseText> causes{{{
     {"wrong tiling",
      "Small images are right and large ones are not, so the units or the driver disagree on a tiled "
      "layout. Look at the memory's configuration: banks, channels and pipes."},
-    {"installation", "The library does not load or start. See `tepui info`."},
+    {"installation", "tepui's library, or one that it needs, does not load or start. See `tepui info`."},
     {"crash", "This is a bug in tepui. `tepui selftest --only RUNG` runs the rung alone, for a debugger."},
 }}};
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 
 #include "../commands.h"
@@ -53,6 +54,9 @@ int run_selftest(SelftestRequest request) {
     const std::string driver = choose_driver(target);
     Run run{{driver, family_of_driver(driver), std::chrono::seconds(request.seconds)}};
     if (run.subject.family) run.simulated_chip = simulated_chip();
+    if (!run.subject.family && std::ranges::count(kernel_rungs(), request.only, &Rung::name) > 0)
+        throw UsageError(fmt::format("the {} driver has no rung {}: use --driver or --sim", driver, request.only));
+    std::signal(SIGCHLD, SIG_DFL);  // where a parent has it ignored, no child's status could be had
 
     std::optional<TemporaryFolder> temporary;
     const std::string evidence = request.report.empty() ? "" : temporary.emplace().path() + "/tepui-selftest";

@@ -16,8 +16,8 @@ Result<Descriptor> open_render_node(std::string_view kernel_driver);
 // Whether there is one that this user may not open.
 bool has_forbidden_node();
 
-// What a driver's refusal of a chip begins with.
-constexpr std::string_view unknown_chip = "unknown chip";
+// What a driver's failure to start begins with, where the kernel is not the cause.
+constexpr std::string_view unknown_chip = "unknown chip", missing_library = "a library is missing or too old";
 
 struct GpuNodes {
     std::string kernel_driver;

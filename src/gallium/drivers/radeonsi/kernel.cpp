@@ -31,12 +31,13 @@ struct Library {
 };
 
 Result<Library> load_library() {
+    const auto missing = [] { return Failure{fmt::format("{}: {}", drm::missing_library, dlerror())}; };
     void* const handle = dlopen("libdrm_amdgpu.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!handle) return Failure{dlerror()};
+    if (!handle) return missing();
     Library library{};
 #define LOAD(name)                                                                           \
     library.name = reinterpret_cast<decltype(library.name)>(dlsym(handle, "amdgpu_" #name)); \
-    if (!library.name) return Failure{dlerror()};
+    if (!library.name) return missing();
     AMDGPU_FUNCTIONS(LOAD)
 #undef LOAD
     return library;
