@@ -21,11 +21,6 @@ std::string library_of(const Simulator& simulator) {
 
 }  // namespace
 
-const Simulator* find_simulator(std::string_view chip) {
-    const auto* found = std::ranges::find(simulators, chip, &Simulator::chip);
-    return found == std::end(simulators) ? nullptr : found;
-}
-
 void preload(const Simulator& simulator) {
     std::string list = library_of(simulator);
     if (list.find_first_of(" :") != std::string::npos)

@@ -19,7 +19,11 @@ inline constexpr Simulator simulators[] = {
 };
 
 // Null if the chip has none.
-const Simulator* find_simulator(std::string_view chip);
+constexpr const Simulator* find_simulator(std::string_view chip) {
+    for (const Simulator& simulator : simulators)
+        if (simulator.chip == chip) return &simulator;
+    return nullptr;
+}
 
 // Puts it in the place of the render node, for the programs that this process starts.
 void preload(const Simulator& simulator);
