@@ -1,5 +1,5 @@
-// A shader loads all its inputs first. On a CPU each is then interpolated, and kept in memory until it is wanted. So each
-// load moves to just before its first use, or before the branch or loop that holds that.
+// A shader loads all its inputs first. On a CPU each is then interpolated, and kept in memory until it is wanted.
+// So each load moves to just before its first use, or before the branch or loop that holds that.
 #include "compiler/ir/scopes.h"
 #include "compiler/passes/copier.h"
 #include "compiler/passes/kernel.h"

@@ -435,7 +435,8 @@ TEST(FoldClamps, DropsOnlyBoundsThatCannotBePassed) {
     expect(fold_clamps, start + R"(
         %low = fgreater %product, 0.0
         %high = flesser %low, 255.0
-        store_storage 0, %a, %b, %high)", start + "store_storage 0, %a, %b, %product");
+        store_storage 0, %a, %b, %high)",
+           start + "store_storage 0, %a, %b, %product");
 }
 
 TEST(DelayInputs, MovesALoadToTheConstructThatNeedsIt) {
@@ -446,7 +447,8 @@ TEST(DelayInputs, MovesALoadToTheConstructThatNeedsIt) {
             store_storage 0, %y
             break_if %c
         end_loop
-        store_output[1] %y)", R"(
+        store_output[1] %y)",
+           R"(
         store_output[0] %u
         %y = load_input[1]
         loop

@@ -103,7 +103,8 @@ private:
 
     // Whether every item would store the same to the same place, in whatever order.
     bool is_flag(const Instr& store) const {
-        return std::ranges::none_of(function_.operands(store), [&](Value operand) { return runs(definition(operand)); });
+        return std::ranges::none_of(function_.operands(store),
+                                    [&](Value operand) { return runs(definition(operand)); });
     }
 
     // The price of a cut before each instruction is the number of values that cross it. None may part a store from
