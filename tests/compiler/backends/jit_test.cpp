@@ -49,6 +49,11 @@ void in_child(Body body) {
 
 // A subreaper adopts the helper, which is how a test gets to know it.
 void adopt_helpers() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+// qemu-user has neither subreapers nor children without a signal.
+bool is_emulated() {
+    int adopts = 0;
+    return prctl(PR_GET_CHILD_SUBREAPER, &adopts) != 0;
+}
 pid_t adopted_helper() {
     pid_t helper = 0;
     std::ifstream("/proc/thread-self/children") >> helper;
@@ -91,6 +96,7 @@ TEST_F(Jit, CompilesInTheBackgroundAndSharesTheCode) {
 }
 
 TEST_F(Jit, IsNoChildOfItsHost) {
+    if (is_emulated()) GTEST_SKIP();
     in_child([] {
         sigset_t signals;
         sigemptyset(&signals);
@@ -104,6 +110,7 @@ TEST_F(Jit, IsNoChildOfItsHost) {
 }
 
 TEST_F(Jit, InheritsNothingAndEndsWithItsHost) {
+    if (is_emulated()) GTEST_SKIP();
     in_child([] {
         adopt_helpers();
         in_child([] { EXPECT_TRUE(stores(*compile_store(4), 4)); });
@@ -119,6 +126,7 @@ TEST_F(Jit, InheritsNothingAndEndsWithItsHost) {
 }
 
 TEST_F(Jit, SurvivesItsHelper) {
+    if (is_emulated()) GTEST_SKIP();
     in_child([] {
         adopt_helpers();
         const auto before = compile_store(5);
@@ -143,6 +151,7 @@ TEST_F(Jit, SaysWhyItCannotStart) {
 }
 
 TEST_F(Jit, MapsCachedCodeWithoutTheHelper) {
+    if (is_emulated()) GTEST_SKIP();
     const TemporaryDirectory cache;
     for (bool warm : {false, true}) {
         in_child([&] {

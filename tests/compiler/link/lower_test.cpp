@@ -89,9 +89,9 @@ TEST(BuiltinFunctions, AgreeWithTheirDefinitions) {
         {"transpose(outerProduct(vec2(1, x), vec3(2, 3, 4)))[1][2]", 4 * x},
     };
     for (const auto& [expression, expected] : cases) {
-        const std::string function = std::string("float f(int n) { float x = n / 8.; int e;") +
-                                     "mat4 m = mat4(x, 1, 0, 0,  0, 2, 1, 0,  0, 0, 3, 1,  2, 0, 0, 4);" + "return " +
-                                     expression + "; }";
+        std::string function = "float f(int n) { float x = n / 8.; int e;";
+        function += "mat4 m = mat4(x, 1, 0, 0,  0, 2, 1, 0,  0, 0, 3, 1,  2, 0, 0, 4);";
+        function.append("return ").append(expression).append("; }");
         EXPECT_NEAR(run(function, 3), expected, 1e-5) << expression;
     }
 }
