@@ -131,7 +131,7 @@ class Work:
                 traces.record(home, command, application.seconds, trace, application.frames)
             job = one_row(name, partial(traces.frame_time, trace=trace),
                           None if self.options.quick else partial(self.compare_replays, trace))
-            yield job._replace(warm_up=job.measure)
+            yield job._replace(warm_up=partial(traces.retrace, trace=trace))
 
     def compare_replays(self, trace: Path) -> float:
         frames = traces.snapshots(self.drivers, trace, traces.spaced_frames(trace, 2), self.new_folder())
