@@ -55,9 +55,10 @@ struct Kernel::State {
     }
 
     void count_work(uint64_t amount) {
+        if (jit::chosen_tier() == jit::Tier::interpret) return;
         const uint64_t total = work.fetch_add(amount, std::memory_order_relaxed) + amount;
-        if (total >= work_before_looking) find_code(jit::Urgency::if_cached);
-        if (total >= threshold && code.load(std::memory_order_acquire)) jit::urge(code_owner, amount);
+        if (!code.load(std::memory_order_acquire) && total >= work_before_looking) find_code(jit::Urgency::if_cached);
+        if (code.load(std::memory_order_acquire) && total >= threshold) jit::urge(code_owner, amount);
     }
 
     const std::string name, interpreted_name = name + ", interpreted";
@@ -67,7 +68,7 @@ struct Kernel::State {
     const uint64_t threshold = work_before_compiling(function);
     std::shared_ptr<jit::Code> code_owner;
     std::atomic<const jit::Code*> code = nullptr;
-    std::atomic<bool> looked = jit::chosen_tier() == jit::Tier::interpret;
+    std::atomic<bool> looked = false;
     std::atomic<uint64_t> work = 0;
 };
 
