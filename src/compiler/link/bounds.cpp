@@ -79,12 +79,14 @@ uint64_t count_crossings(const ir::Function& function) {
 
 }  // namespace
 
-Result<void> check_bounds(const ir::Shader& shader) {
+// One link compiles all stages, so they share the limits that stand for its time.
+Result<void> check_bounds(const ir::Shader& shader, Cost& so_far) {
     TRY(check_limit(count_local_scalars(shader.function), max_local_scalars,
                     "components in arrays with variable indices", shader.stage));
-    TRY(check_limit(count_operations(shader.function), max_operations, "weighted operations", shader.stage));
-    return check_limit(count_crossings(shader.function), max_crossings,
-                       "live values, summed over its branches and accesses to memory", shader.stage);
+    so_far.operations += count_operations(shader.function);
+    TRY(check_limit(so_far.operations, max_operations, "weighted operations"));
+    so_far.crossings += count_crossings(shader.function);
+    return check_limit(so_far.crossings, max_crossings, "live values, summed over its branches and accesses to memory");
 }
 
 }  // namespace tepui::link

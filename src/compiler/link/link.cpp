@@ -63,13 +63,14 @@ Result<void> check_layout(const ir::Limits& limits, const ir::Shader& shader) {
 
 Result<void> run(Linker& linker) {
     TRY(check_stages(linker));
+    Cost cost;
     for (LinkedStage& stage : linker.stages) {
         TRY(check_outputs(linker, stage));
         TRY(check_layout(linker.options.limits, stage.module.shader));
         make_position_exact(stage);
         find_uniforms(stage);
         passes::optimize(stage.module.shader.function);
-        TRY(check_bounds(stage.module.shader));
+        TRY(check_bounds(stage.module.shader, cost));
         TRY(find_uses(stage));
     }
     for (const auto step :

@@ -89,22 +89,26 @@ Result<void> check_limit(uint64_t count, uint64_t limit, std::string_view what, 
 // The first run of `count` free locations from `first_free` on, which it moves past those that are taken.
 uint32_t find_free_locations(const std::vector<UniformLocation>& locations, uint32_t& first_free, uint32_t count);
 
-Result<void> check_bounds(const ir::Shader& shader);  // bounds.cpp
-void make_position_exact(LinkedStage& stage);         // invariance.cpp
-void find_uniforms(LinkedStage& stage);               // uses.cpp
-Result<void> find_uses(LinkedStage& stage);           // uses.cpp
-Result<void> join_resources(Linker& linker);          // resources.cpp
-Result<void> assign_uniforms(Linker& linker);         // uniforms.cpp
-Result<void> assign_subroutines(Linker& linker);      // subroutines.cpp
-Result<void> assign_blocks(Linker& linker);           // blocks.cpp
-Result<void> assign_counters(Linker& linker);         // blocks.cpp
-Result<void> fill_tables(Linker& linker);             // resources.cpp
-Result<void> assign_attributes(Linker& linker);       // locations.cpp
-Result<void> assign_targets(Linker& linker);          // locations.cpp
-Result<void> find_captures(Linker& linker);           // feedback.cpp
-Result<void> assign_varyings(Linker& linker);         // varyings.cpp
-Result<void> reflect_interfaces(Linker& linker);      // locations.cpp
-void relocate(Linker& linker);                        // uses.cpp
+struct Cost {
+    uint64_t operations = 0, crossings = 0;
+};
+
+Result<void> check_bounds(const ir::Shader& shader, Cost& so_far);  // bounds.cpp
+void make_position_exact(LinkedStage& stage);                       // invariance.cpp
+void find_uniforms(LinkedStage& stage);                             // uses.cpp
+Result<void> find_uses(LinkedStage& stage);                         // uses.cpp
+Result<void> join_resources(Linker& linker);                        // resources.cpp
+Result<void> assign_uniforms(Linker& linker);                       // uniforms.cpp
+Result<void> assign_subroutines(Linker& linker);                    // subroutines.cpp
+Result<void> assign_blocks(Linker& linker);                         // blocks.cpp
+Result<void> assign_counters(Linker& linker);                       // blocks.cpp
+Result<void> fill_tables(Linker& linker);                           // resources.cpp
+Result<void> assign_attributes(Linker& linker);                     // locations.cpp
+Result<void> assign_targets(Linker& linker);                        // locations.cpp
+Result<void> find_captures(Linker& linker);                         // feedback.cpp
+Result<void> assign_varyings(Linker& linker);                       // varyings.cpp
+Result<void> reflect_interfaces(Linker& linker);                    // locations.cpp
+void relocate(Linker& linker);                                      // uses.cpp
 void share_varyings(Program& program);
 
 // For each input of `consumer`, by symbol, its output of `producer` or `unassigned` (matching.cpp).

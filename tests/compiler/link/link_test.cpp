@@ -242,6 +242,17 @@ TEST(Limits, WeighOperationsByWhatTheyExpandTo) {
     EXPECT_NE(refused.error().message.find("the limit is 524288"), std::string::npos);
 }
 
+TEST(Limits, AreSharedByTheStages) {
+    std::string body = "uniform ivec4 u; void main() { ivec4 n = u;";
+    for (int i = 0; i < 2100; ++i) body += "n = u / n.yzwx;";
+    const Source first = vertex(body + "gl_Position = n; }"), second = fragment(body + "gl_FragColor = n; }");
+    EXPECT_TRUE(try_build({first}));
+    EXPECT_TRUE(try_build({second}));
+    const Result<Program> refused = try_build({first, second});
+    ASSERT_FALSE(refused);
+    EXPECT_NE(refused.error().message.find("the limit is 524288"), std::string::npos);
+}
+
 TEST(Limits, BoundTheValuesThatLiveAcrossBranches) {
     const auto with = [](int values, bool used_before_the_branches) {
         std::string body = "float v0 = gl_FragCoord.x, x = 0.0;", uses, branches;
