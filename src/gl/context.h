@@ -60,9 +60,15 @@ struct Dirty : pipe::Dirty {
 };
 
 struct ShareGroup {
+    void note_change(uint32_t dirty_bits) {
+        ++epoch;
+        attachment_epoch += (dirty_bits & Dirty::framebuffer) != 0;
+    }
+
     // Held during every call. It is recursive because debug callbacks do call GL.
     pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    uint64_t epoch = 0;  // counts changes to objects that another context may have bound
+    uint64_t epoch = 0;             // counts changes to objects that another context may have bound
+    uint64_t attachment_epoch = 0;  // counts those of them that may matter to a framebuffer
 
     NameTable<ShaderObject> shader_objects;
     NameTable<Buffer> buffers;
@@ -96,7 +102,7 @@ public:
     void touch_shared(uint32_t bits) {
         dirty |= bits;
         seen_epoch += seen_epoch == shared->epoch;
-        ++shared->epoch;
+        shared->note_change(bits);
     }
 
     // Sets the error flag and tells KHR_debug. Only for callers that go on after an error, as display lists do.

@@ -80,9 +80,7 @@ Status set_uniform(Context& context, Executable& executable, GLint location, GLs
         if (std::memcmp(target.words, values.data, scalars * sizeof(uint32_t)) == 0) return {};
         std::memcpy(target.words, values.data, scalars * sizeof(uint32_t));
     }
-    // A new epoch would have the next draw check its framebuffer again, and only other contexts need one.
-    const uint32_t bits = type.is_opaque() ? Dirty::textures : Dirty::constants;
-    context.shared.use_count() > 1 ? context.touch_shared(bits) : context.touch(bits);
+    context.touch_shared(type.is_opaque() ? Dirty::textures : Dirty::constants);
     return {};
 }
 

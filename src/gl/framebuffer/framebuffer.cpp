@@ -124,10 +124,10 @@ void Framebuffer::describe(const Context& context) {
 }
 
 GLenum Framebuffer::status(Context& context) {
-    if (status_ != GL_NONE && epoch_ == context.shared->epoch && srgb_ == context.state->framebuffer_srgb)
+    if (status_ != GL_NONE && epoch_ == context.shared->attachment_epoch && srgb_ == context.state->framebuffer_srgb)
         return status_;
     if (window) acquire_window(context, *this);
-    epoch_ = context.shared->epoch;
+    epoch_ = context.shared->attachment_epoch;
     srgb_ = context.state->framebuffer_srgb;
     status_ = find_status(context);
     target = {};

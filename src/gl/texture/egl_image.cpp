@@ -63,7 +63,7 @@ struct PbufferBinding {
     ~PbufferBinding() {
         const ShareLock lock(*group);
         if (const std::shared_ptr<Texture> bound = texture.lock()) bound->forget(*storage);
-        ++group->epoch;
+        group->note_change(Dirty::framebuffer);
     }
 
     std::shared_ptr<ShareGroup> group;
