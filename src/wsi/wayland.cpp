@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <ctime>
 #include <vector>
 
+#include "util/clock.h"
 #include "util/log.h"
 #include "wsi/flipper.h"
 #include "wsi/fourcc.h"
@@ -34,11 +34,7 @@ std::optional<uint32_t> shm_format(Format format) {
     }
 }
 
-int64_t now_ms() {
-    timespec time{};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
-}
+int64_t now_ms() { return static_cast<int64_t>(monotonic_time() / 1'000'000); }
 
 struct Buffer {
     Buffer(wl_shm* shm, Format format, Extent extent) : extent(extent), image(std::in_place, format, extent) {

@@ -62,7 +62,7 @@ void find_descriptors(const StateRegisters& registers, const StageRegisters& own
 
 }  // namespace
 
-uint64_t clock_ticks() { return now() * 12 / 625; }
+uint64_t clock_ticks() { return monotonic_time() * 12 / 625; }
 
 void Machine::begin_submission(const Memory& mappings) {
     memory = &mappings;

@@ -20,7 +20,7 @@ constexpr uint64_t counter_ready = uint64_t{1} << 63;
 constexpr uint32_t fetch_dwords = 8;  // the size and the alignment of a command buffer
 constexpr uint64_t most_packets = 1 << 26;
 
-uint64_t timestamp() { return now() / nanoseconds_per_tick; }
+uint64_t timestamp() { return monotonic_time() / nanoseconds_per_tick; }
 
 // A packet's fields. Only those that carry data are longer than their layout.
 template <class Packet>

@@ -82,7 +82,7 @@ int query_info(const Chip& chip, const drm_amdgpu_info& request) {
         if (request.read_mmr_reg.dword_offset != gb_addr_config_register || request.read_mmr_reg.count != 1)
             return -EFAULT;
         return answer(chip.gb_addr_config);
-    case AMDGPU_INFO_TIMESTAMP: return answer(now() / nanoseconds_per_tick);
+    case AMDGPU_INFO_TIMESTAMP: return answer(monotonic_time() / nanoseconds_per_tick);
     case AMDGPU_INFO_VRAM_GTT: return answer(drm_amdgpu_info_vram_gtt{vram_size, vram_size, gtt_size});
     case AMDGPU_INFO_MEMORY:
         return answer(drm_amdgpu_memory_info{heap(vram_size, 0), heap(vram_size, 0), heap(gtt_size, used)});

@@ -23,7 +23,7 @@ constexpr uint64_t refresh_period = 1'000'000'000 / 60;
 
 // Nothing waits for a vertical blank, but events have the number and the time of the last one.
 drm_event_vblank last_blank(uint32_t type, uint64_t user_data) {
-    const uint64_t count = now() / refresh_period, microseconds = count * refresh_period / 1000;
+    const uint64_t count = monotonic_time() / refresh_period, microseconds = count * refresh_period / 1000;
     return {{type, sizeof(drm_event_vblank)},
             user_data,
             static_cast<uint32_t>(microseconds / 1'000'000),

@@ -43,7 +43,8 @@ bool is_sync_file(int fd) {
 int describe_sync_file(int fd, sync_file_info& info) {
     info.status = is_signalled(fd);
     if (std::exchange(info.num_fences, 1) > 0)
-        *reinterpret_cast<sync_fence_info*>(info.sync_fence_info) = {.status = info.status, .timestamp_ns = now()};
+        *reinterpret_cast<sync_fence_info*>(info.sync_fence_info) = {.status = info.status,
+                                                                     .timestamp_ns = monotonic_time()};
     return 0;
 }
 

@@ -41,8 +41,6 @@ Memory only_commands(const Job& job) {
 
 }  // namespace
 
-uint64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
-
 Queue::Queue(std::mutex& kernel_lock, std::string kernel_driver, std::string chip)
     : lock_(kernel_lock),
       kernel_driver_(std::move(kernel_driver)),
@@ -63,14 +61,14 @@ uint64_t Queue::submit(Job job) {
         at_once |= region.listed_for_writing && region.buffer->shared;
     }
     if (injects(Injection::page_fault)) job.memory = only_commands(job);
-    pending_.push_back({std::move(job), now() + lateness});
+    pending_.push_back({std::move(job), monotonic_time() + lateness});
     changed_->notify_all();
     if (at_once) wait(number);
     return number;
 }
 
 bool Queue::wait(uint64_t job, uint64_t deadline) {
-    if (done(job) || deadline <= now()) return done(job);
+    if (done(job) || deadline <= monotonic_time()) return done(job);
     awaited_ = std::max(awaited_, job);
     changed_->notify_all();
     return changed_->wait_until(lock_, time_point(deadline), [&] { return done(job); });

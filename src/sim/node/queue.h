@@ -13,11 +13,10 @@
 #include "hw/capture/writer.h"
 #include "sim/node/fault.h"
 #include "sim/node/memory.h"
+#include "util/clock.h"
 
 namespace tepui::sim {
 
-// CLOCK_MONOTONIC, in nanoseconds.
-uint64_t now();
 constexpr uint64_t never = UINT64_MAX;
 
 struct Job {
@@ -40,7 +39,8 @@ public:
     uint64_t submit(Job job);
     uint64_t submitted() const { return submitted_; }
     bool done(uint64_t job) const { return job <= completed_; }
-    // Until a time of now(); other ioctls run meanwhile. A deadline that has passed only asks, and hurries nothing.
+    // Until a time of monotonic_time(); other ioctls run meanwhile. A deadline that has passed only asks, and hurries
+    // nothing.
     bool wait(uint64_t job, uint64_t deadline = never);
 
     // In a forked child, which has neither the thread nor the duty to finish its parent's work.

@@ -60,7 +60,7 @@ private:
         case Param::gart_size: request.value = gart_size; return 0;
         case Param::chipset: request.value = chip_.chipset + injects(Injection::unknown_chip); return 0;
         case Param::graph_units: request.value = chip_.multiprocessors << 8 | 1; return 0;
-        case Param::time: request.value = now(); return 0;
+        case Param::time: request.value = monotonic_time(); return 0;
         case Param::has_bo_usage: request.value = 1; return 0;
         }
         return -EINVAL;

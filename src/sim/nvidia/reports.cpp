@@ -56,7 +56,7 @@ void write_report(Machine& machine, const nv::ReportSemaphore& report) {
         fault("the operation is not simulated");
     const uint64_t size = report.one_word ? 4 : 16;
     if (report.address % size != 0) fault("the report at {:#x} is not aligned to its {} bytes", report.address, size);
-    const std::array<uint64_t, 2> halves{value_of(machine, report), now()};
+    const std::array<uint64_t, 2> halves{value_of(machine, report), monotonic_time()};
     const auto words = std::bit_cast<std::array<uint32_t, 4>>(halves);
     // The CPU polls the first word.
     auto* to = reinterpret_cast<uint32_t*>(destination_of(machine, report, size));

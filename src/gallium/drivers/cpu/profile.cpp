@@ -1,7 +1,6 @@
 #include "gallium/drivers/cpu/profile.h"
 
 #include <algorithm>
-#include <ctime>
 #include <utility>
 #include <vector>
 
@@ -15,12 +14,6 @@ constexpr uint64_t period = 1'000'000'000;
 constexpr size_t most_lines = 24;
 
 }  // namespace
-
-uint64_t monotonic_time() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
-}
 
 uint64_t* Accounts::find(std::string_view name) {
     const auto found = table.find(name);

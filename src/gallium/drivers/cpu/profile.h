@@ -6,10 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace tepui::cpu {
+#include "util/clock.h"
 
-// Nanoseconds.
-uint64_t monotonic_time();
+namespace tepui::cpu {
 
 // One thread's nanoseconds, by what it was doing.
 class Accounts {

@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <ctime>
 #include <vector>
 
 #include "gallium/drm/node.h"
 #include "hw/adreno/decoder.h"
+#include "util/clock.h"
 
 namespace tepui::freedreno {
 namespace {
@@ -68,11 +68,8 @@ pipe::Modifier exchange_metadata(const Descriptor& node, const drm::Bo& bo, msm:
 msm::Deadline deadline_after(uint64_t timeout_ns) {
     constexpr int64_t second = 1'000'000'000;
     // The kernel holds the deadline in 63 bits of nanoseconds.
-    const auto timeout = static_cast<int64_t>(std::min(timeout_ns, uint64_t{1} << 62));
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const int64_t nanoseconds = now.tv_nsec + timeout;
-    return {now.tv_sec + nanoseconds / second, nanoseconds % second};
+    const auto deadline = static_cast<int64_t>(monotonic_time() + std::min(timeout_ns, uint64_t{1} << 62));
+    return {deadline / second, deadline % second};
 }
 
 class Queue final : public drm::Channel {
