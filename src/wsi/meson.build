@@ -11,8 +11,8 @@ if has_wayland
   linux_dmabuf = {}
   protocol = wayland_protocols.get_variable('pkgdatadir') / 'unstable/linux-dmabuf/linux-dmabuf-unstable-v1.xml'
   foreach part, suffix : {'private-code': '.c', 'client-header': '-client.h', 'server-header': '-server.h'}
-    linux_dmabuf += {part: custom_target(input: protocol, output: 'linux-dmabuf' + suffix,
-                                         command: [wayland_scanner, part, '@INPUT@', '@OUTPUT@'])}
+    linux_dmabuf += {part: custom_target(output: 'linux-dmabuf' + suffix,
+                                         command: [wayland_scanner, part, protocol, '@OUTPUT@'])}
   endforeach
   wsi_deps += wayland_deps
   wsi_sources += [files('wayland.cpp', 'wayland_dma_buf.cpp'), linux_dmabuf['private-code'],

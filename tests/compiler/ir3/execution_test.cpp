@@ -278,13 +278,16 @@ TEST(Precision, HalfAndFullRegistersShareOneFile) {
 }
 
 TEST(Stages, EndlessLoopsCompile) {
-    const std::string counter = "layout(binding = 0) uniform atomic_uint n;";
-    const link::Program program = link::build(
-        {link::vertex(counter + "void main() { gl_Position = gl_Vertex; for (;;) atomicCounterIncrement(n); }"),
-         link::geometry("layout(points) in; layout(points, max_vertices = 1) out; void main() {"
-                        "gl_Position = gl_in[0].gl_Position + gl_PrimitiveIDIn; EmitVertex(); }"),
-         link::fragment(counter +
-                        "void main() { gl_FragDepth = gl_FragCoord.x; for (;;) atomicCounterIncrement(n); }")});
+    const auto endless = [](const char* output) {
+        return fmt::format(
+            "layout(binding = 0) uniform atomic_uint n; void main() {{ {}; for (;;) atomicCounterIncrement(n); }}",
+            output);
+    };
+    const link::Program program =
+        link::build({link::vertex(endless("gl_Position = gl_Vertex")),
+                     link::geometry("layout(points) in; layout(points, max_vertices = 1) out; void main() {"
+                                    "gl_Position = gl_in[0].gl_Position + gl_PrimitiveIDIn; EmitVertex(); }"),
+                     link::fragment(endless("gl_FragDepth = gl_FragCoord.x"))});
     const auto& stages = program.code.shaders;
     const GeometryBinaries both = compile_geometry(*stages[ir::Stage::vertex], *stages[ir::Stage::geometry], {});
     for (const Binary& binary : {both.vertex, compile_fragment(*stages[ir::Stage::fragment], {})})
