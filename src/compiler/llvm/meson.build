@@ -18,16 +18,19 @@ llvm_dep = declare_dependency(
 llvm_config = find_program('llvm-config-21', 'llvm-config-20', 'llvm-config-19', 'llvm-config', version: '>= 19',
                            required: get_option('llvm'), native: true)
 jit_helper = []
+llvm_library = dependency('', required: false)
 if llvm_config.found()
   llvm_query = run_command(llvm_config, '--includedir', '--libdir', check: true).stdout().split()
   llvm_rpath = llvm_query[1]
   if meson.is_cross_build()
     # The C API's headers are the same for every CPU, and Debian puts the library where the linker looks.
-    llvm_library = cpp.find_library('LLVM-' + llvm_config.version().split('.')[0])
+    llvm_library = cpp.find_library('LLVM-' + llvm_config.version().split('.')[0], required: get_option('llvm'))
     llvm_rpath = ''
   else
-    llvm_library = cpp.find_library('LLVM', dirs: llvm_query[1])
+    llvm_library = cpp.find_library('LLVM', dirs: llvm_query[1], required: get_option('llvm'))
   endif
+endif
+if llvm_library.found()
   libllvm = declare_dependency(compile_args: '-isystem' + llvm_query[0], dependencies: llvm_library)
   codegen_dep = declare_dependency(
     dependencies: [llvm_dep, libllvm],
