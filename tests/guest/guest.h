@@ -10,10 +10,14 @@
 
 #include "../api/fixture.h"
 
-#define GUEST(suite, name)                                               \
-    void suite##name();                                                  \
-    TEST(suite, name) { EXPECT_EQ(outcome_of(spawn(suite##name)), ""); } \
+#define GUEST_IF(condition, suite, name)               \
+    void suite##name();                                \
+    TEST(suite, name) {                                \
+        if (!(condition)) GTEST_SKIP() << #condition;  \
+        EXPECT_EQ(outcome_of(spawn(suite##name)), ""); \
+    }                                                  \
     void suite##name()
+#define GUEST(suite, name) GUEST_IF(true, suite, name)
 
 namespace tepui::test {
 

@@ -23,6 +23,9 @@
 namespace tepui::test {
 namespace {
 
+// qemu-user has not.
+bool has_seccomp() { return prctl(PR_GET_SECCOMP) >= 0; }
+
 // From now on the system call fails, if its third argument has one of `bits`, or always.
 void refuse(unsigned number, int error, unsigned bits = 0) {
     sock_filter steps[] = {
@@ -100,7 +103,7 @@ GUEST(Process, ExitsWhileAnotherThreadRenders) {
     usleep(2000);
 }
 
-GUEST(Process, MayNotCreateThreads) {
+GUEST_IF(has_seccomp(), Process, MayNotCreateThreads) {
     if (is_simulated()) render_in_new_context();  // the simulator needs one
     checks_leaks = false;                         // and so does the sanitizer
     refuse(SYS_clone3, EAGAIN);
@@ -108,7 +111,7 @@ GUEST(Process, MayNotCreateThreads) {
     render_much();
 }
 
-GUEST(Process, MayNotMapExecutableMemory) {
+GUEST_IF(has_seccomp(), Process, MayNotMapExecutableMemory) {
     display();
     refuse(SYS_mmap, EACCES, PROT_EXEC);
     refuse(SYS_mprotect, EACCES, PROT_EXEC);
