@@ -2,6 +2,7 @@
 import json
 import subprocess
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from piglit import runner
@@ -14,11 +15,11 @@ def lint() -> list[bool]:
     return [subprocess.run([ROOT / "scripts/lint"]).returncode == 0]
 
 
-def suites() -> list[bool]:
+def suites(build: Path = BUILD, slowdown: int = 1) -> list[bool]:
     """One result for each GoogleTest case, and one for each other test that Meson knows."""
-    log = BUILD / "meson-logs/testlog.json"
+    log = build / "meson-logs/testlog.json"
     log.unlink(missing_ok=True)
-    subprocess.run(["meson", "test", "-C", BUILD, "--no-rebuild", "--print-errorlogs"])
+    subprocess.run(["meson", "test", "-C", build, "--no-rebuild", "--print-errorlogs", f"-t{slowdown}"])
     results = []
     for suite in map(json.loads, log.read_text().splitlines()):
         lines = suite["stdout"].splitlines()
@@ -38,14 +39,14 @@ def simulated_piglit() -> list[bool]:
     return [passed for chip in runner.CHIPS for passed in runner.run_simulator_sample(BUILD / "tools/tepui", chip)]
 
 
-def main() -> int:
+def report(checks: Mapping[str, Callable[[], list[bool]]]) -> int:
     results = []
-    for check in lint, suites, piglit, simulated_piglit:
-        print(f"== {check.__name__}", flush=True)
+    for name, check in checks.items():
+        print(f"== {name}", flush=True)
         results += check()
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(report({"lint": lint, "suites": suites, "piglit": piglit, "simulated piglit": simulated_piglit}))

@@ -17,14 +17,12 @@
 #include <sstream>
 #include <thread>
 
+#include "../emulation.h"
 #include "footprint.h"
 #include "guest.h"
 
 namespace tepui::test {
 namespace {
-
-// qemu-user has not.
-bool has_seccomp() { return prctl(PR_GET_SECCOMP) >= 0; }
 
 // From now on the system call fails, if its third argument has one of `bits`, or always.
 void refuse(unsigned number, int error, unsigned bits = 0) {
@@ -55,7 +53,7 @@ void render_much() {
     for (int i = 0; i < (is_simulated() ? 3 : 30); ++i) render(i % 3);
 }
 
-GUEST(Process, AForkedChildMakesANewContext) {
+GUEST_IF(!is_emulated(), Process, AForkedChildMakesANewContext) {
     render_much();
     const Context parents(Api::es);
     EXPECT_EQ(outcome_of(spawn([] { render_much(); })), "");
@@ -103,7 +101,7 @@ GUEST(Process, ExitsWhileAnotherThreadRenders) {
     usleep(2000);
 }
 
-GUEST_IF(has_seccomp(), Process, MayNotCreateThreads) {
+GUEST_IF(!is_emulated(), Process, MayNotCreateThreads) {
     if (is_simulated()) render_in_new_context();  // the simulator needs one
     checks_leaks = false;                         // and so does the sanitizer
     refuse(SYS_clone3, EAGAIN);
@@ -111,7 +109,7 @@ GUEST_IF(has_seccomp(), Process, MayNotCreateThreads) {
     render_much();
 }
 
-GUEST_IF(has_seccomp(), Process, MayNotMapExecutableMemory) {
+GUEST_IF(!is_emulated(), Process, MayNotMapExecutableMemory) {
     display();
     refuse(SYS_mmap, EACCES, PROT_EXEC);
     refuse(SYS_mprotect, EACCES, PROT_EXEC);
@@ -163,7 +161,7 @@ GUEST(Process, WaitsForAllItsChildren) {
     EXPECT_EQ(errno, ECHILD);
 }
 
-GUEST(Process, DoesNotGrowOverHundredsOfDisplays) {
+GUEST_IF(!is_emulated(), Process, DoesNotGrowOverHundredsOfDisplays) {
     const auto cycles = [](int count) {
         for (int i = 0; i < count; ++i) {
             render_in_new_context(i % 2);

@@ -14,13 +14,20 @@ SIMULATOR_SAMPLE = Path(__file__).with_name("simulator_sample.txt")
 TIERS = ("interpret", "compile")
 CHIPS = ("renoir", "a630", "gm107")
 TIMEOUT_SECONDS = 120
+WORKERS = len(os.sched_getaffinity(0))
 
 
-def run_test(launcher: list[str], command: str, environment: dict[str, str]) -> bool:
+def read_list(path: Path) -> list[str]:
+    return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
+
+
+def run_test(launcher: list[str], command: str, variables: dict[str, str], piglit: Path = PIGLIT,
+             folder: Path = PIGLIT) -> bool:
     """A skip is a failure too: every test in the sample applies."""
     program, *arguments = shlex.split(command)
+    environment = os.environ | variables | {"PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(piglit)}
     try:
-        done = subprocess.run([*launcher, "--", PIGLIT / "bin" / program, *arguments], cwd=PIGLIT, env=environment,
+        done = subprocess.run([*launcher, "--", piglit / "bin" / program, *arguments], cwd=folder, env=environment,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
                               errors="replace", timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
@@ -32,12 +39,22 @@ def run_test(launcher: list[str], command: str, environment: dict[str, str]) -> 
     return passed
 
 
+def take_pictures(launcher: list[str], piglit: Path, command: str,
+                  variables: dict[str, str]) -> dict[str, bytes] | None:
+    """The frames that a test presents, as PNG files by name, if it passes."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for data in "tests", "generated_tests":
+            (folder / data).symlink_to(piglit / data)
+        if not run_test(launcher, command + " -png" * ("-auto" in command), variables, piglit, folder):
+            return None
+        return {path.name: path.read_bytes() for path in folder.glob("*.png")}
+
+
 def run_list(title: str, sample: Path, launcher: list[str], variables: dict[str, str]) -> list[bool]:
-    commands = [line for line in sample.read_text().splitlines() if line and not line.startswith("#")]
-    with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        environment = os.environ | variables | {"PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(PIGLIT),
-                                                "TEPUI_CACHE_DIR": cache}
-        results = list(pool.map(lambda command: run_test(launcher, command, environment), commands))
+    with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(WORKERS) as pool:
+        variables = variables | {"TEPUI_CACHE_DIR": cache}
+        results = list(pool.map(lambda command: run_test(launcher, command, variables), read_list(sample)))
     print(f"{title}: {results.count(True)} of {len(results)}", flush=True)
     return results
 

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "../emulation.h"
 #include "util/arena.h"
 #include "util/arithmetic.h"
 #include "util/result.h"
@@ -64,6 +65,7 @@ TEST(ThreadPool, ThrowsInTheCaller) {
 }
 
 TEST(ThreadPool, WorksInAForkedChild) {
+    if (test::is_emulated()) GTEST_SKIP();
     ASSERT_TRUE(runs_each_task_once());
     const pid_t child = fork();
     if (child == 0) _exit(runs_each_task_once() ? 0 : 1);

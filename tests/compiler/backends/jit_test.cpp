@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "../../emulation.h"
 #include "compiler/llvm/helper/compiler.h"
 #include "compiler/llvm/jit.h"
 #include "compiler/passes/kernel.h"
@@ -49,11 +50,6 @@ void in_child(Body body) {
 
 // A subreaper adopts the helper, which is how a test gets to know it.
 void adopt_helpers() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
-// qemu-user has neither subreapers nor children without a signal.
-bool is_emulated() {
-    int adopts = 0;
-    return prctl(PR_GET_CHILD_SUBREAPER, &adopts) != 0;
-}
 pid_t adopted_helper() {
     pid_t helper = 0;
     std::ifstream("/proc/thread-self/children") >> helper;
@@ -96,7 +92,7 @@ TEST_F(Jit, CompilesInTheBackgroundAndSharesTheCode) {
 }
 
 TEST_F(Jit, IsNoChildOfItsHost) {
-    if (is_emulated()) GTEST_SKIP();
+    if (test::is_emulated()) GTEST_SKIP();
     in_child([] {
         sigset_t signals;
         sigemptyset(&signals);
@@ -110,7 +106,7 @@ TEST_F(Jit, IsNoChildOfItsHost) {
 }
 
 TEST_F(Jit, InheritsNothingAndEndsWithItsHost) {
-    if (is_emulated()) GTEST_SKIP();
+    if (test::is_emulated()) GTEST_SKIP();
     in_child([] {
         adopt_helpers();
         in_child([] { EXPECT_TRUE(stores(*compile_store(4), 4)); });
@@ -126,7 +122,7 @@ TEST_F(Jit, InheritsNothingAndEndsWithItsHost) {
 }
 
 TEST_F(Jit, SurvivesItsHelper) {
-    if (is_emulated()) GTEST_SKIP();
+    if (test::is_emulated()) GTEST_SKIP();
     in_child([] {
         adopt_helpers();
         const auto before = compile_store(5);
@@ -151,7 +147,7 @@ TEST_F(Jit, SaysWhyItCannotStart) {
 }
 
 TEST_F(Jit, MapsCachedCodeWithoutTheHelper) {
-    if (is_emulated()) GTEST_SKIP();
+    if (test::is_emulated()) GTEST_SKIP();
     const TemporaryDirectory cache;
     for (bool warm : {false, true}) {
         in_child([&] {
