@@ -1,5 +1,6 @@
 """Checks the finished build in build-aarch64/, under scripts/emulate, and ends with the count of its results."""
 import argparse
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,13 +13,15 @@ CROSS_PIGLIT = CROSS_BUILD / "sysroot/usr/lib/aarch64-linux-gnu/piglit"
 SLOWDOWN = 10
 
 
-def pictures(build: Path, piglit: Path, options: list[str], command: str, tier: str) -> dict[str, bytes] | None:
-    return runner.take_pictures([str(build / "tools/tepui"), "run", *options], piglit, command,
-                                {"TEPUI_TIER": tier, "TEPUI_CACHE_DIR": "off"})
+def pictures(build: Path, piglit: Path, options: list[str], command: str, tier: str) -> list[str] | None:
+    """The hashes of all that a test reads back, if it passes."""
+    variables = {"TEPUI_TIER": tier, "TEPUI_CACHE_DIR": "off", "TEPUI_DEBUG": "pixels"}
+    output = runner.run_test([str(build / "tools/tepui"), "run", *options], command, variables, piglit)
+    return None if output is None else re.findall(r"pixels with the hash (\w+)", output)
 
 
 def compare(title: str, commands: list[str], options: list[str], tier: str) -> list[bool]:
-    """Each test must pass, and present the very pixels that it does when it is interpreted on this machine."""
+    """Each test must pass, and read the very pixels that it does when it is interpreted on this machine."""
     def run(command: str) -> tuple[bool, int]:
         theirs = pictures(CROSS_BUILD, CROSS_PIGLIT, options, command, tier)
         if theirs is None:

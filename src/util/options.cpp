@@ -15,7 +15,7 @@ constexpr OptionInfo options[] = {
      "comma-separated: devices (list drivers without a GPU as EGL devices too), "
      "errors (print GL and EGL errors), ir (print linked shaders), kernels (print "
      "what the cpu driver runs), perf (name compiled kernels for perf), profile (print where its time goes), "
-     "validate (check the IR after every pass), "
+     "pixels (print a hash of all pixels that are read back), validate (check the IR after every pass), "
      "skip-jobs (a simulator accepts work and runs none), sync (wait for the GPU after each draw), direct or tiled "
      "(force the mode of freedreno's passes), small-bins "
      "(hold its bins to 96 pixels)"},

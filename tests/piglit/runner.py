@@ -21,40 +21,28 @@ def read_list(path: Path) -> list[str]:
     return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
 
 
-def run_test(launcher: list[str], command: str, variables: dict[str, str], piglit: Path = PIGLIT,
-             folder: Path = PIGLIT) -> bool:
-    """A skip is a failure too: every test in the sample applies."""
+def run_test(launcher: list[str], command: str, variables: dict[str, str], piglit: Path = PIGLIT) -> str | None:
+    """What the test printed, if it passed. A skip is a failure too: every test in the sample applies."""
     program, *arguments = shlex.split(command)
     environment = os.environ | variables | {"PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(piglit)}
     try:
-        done = subprocess.run([*launcher, "--", piglit / "bin" / program, *arguments], cwd=folder, env=environment,
+        done = subprocess.run([*launcher, "--", piglit / "bin" / program, *arguments], cwd=piglit, env=environment,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
                               errors="replace", timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
         print(f"TIMED OUT: {command}", flush=True)
-        return False
+        return None
     passed = done.returncode == 0 and re.findall(r'PIGLIT: \{"result": "(\w+)"', done.stdout)[-1:] == ["pass"]
     if not passed:
         print(f"FAILED with status {done.returncode}: {command}\n{done.stdout[-1000:]}", flush=True)
-    return passed
-
-
-def take_pictures(launcher: list[str], piglit: Path, command: str,
-                  variables: dict[str, str]) -> dict[str, bytes] | None:
-    """The frames that a test presents, as PNG files by name, if it passes."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for data in "tests", "generated_tests":
-            (folder / data).symlink_to(piglit / data)
-        if not run_test(launcher, command + " -png" * ("-auto" in command), variables, piglit, folder):
-            return None
-        return {path.name: path.read_bytes() for path in folder.glob("*.png")}
+    return done.stdout if passed else None
 
 
 def run_list(title: str, sample: Path, launcher: list[str], variables: dict[str, str]) -> list[bool]:
     with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(WORKERS) as pool:
         variables = variables | {"TEPUI_CACHE_DIR": cache}
-        results = list(pool.map(lambda command: run_test(launcher, command, variables), read_list(sample)))
+        outputs = pool.map(lambda command: run_test(launcher, command, variables), read_list(sample))
+        results = [output is not None for output in outputs]
     print(f"{title}: {results.count(True)} of {len(results)}", flush=True)
     return results
 

@@ -70,6 +70,16 @@ class Command(unittest.TestCase):
         self.assertIn("rasterising", shares)
         self.assertRegex(last, r"fragment kernel \d+ of program-[0-9a-f]{12}")
 
+    def test_hashes_tell_pictures_apart_and_are_the_same_in_both_tiers(self):
+        def hashes(tier):
+            printed = run(BUILD / "tools/tepui", "run", "--", BUILD / "tests/api/api_test",
+                          "--gtest_filter=Shortcuts.*", TEPUI_DEBUG="pixels", TEPUI_TIER=tier).stderr
+            return re.findall(r"read \d+x\d+x1 pixels with the hash (\w{16})", printed)
+
+        interpreted = hashes("interpret")
+        self.assertGreater(len(set(interpreted)), 5)
+        self.assertEqual(hashes("compile"), interpreted)
+
     def test_info_names_the_renderer_and_its_versions(self):
         printed = tepui("info").stdout
         self.assertRegex(printed, r"^cpu: tepui cpu")

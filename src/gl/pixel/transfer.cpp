@@ -4,6 +4,9 @@
 #include <cstring>
 
 #include "util/arithmetic.h"
+#include "util/hash.h"
+#include "util/log.h"
+#include "util/options.h"
 
 namespace tepui::gl {
 namespace {
@@ -67,6 +70,14 @@ class DepthClamp final : public TexelFilter {
         for (double& depth : depths) depth = depth > 0 ? std::min(depth, 1.0) : 0;
     }
 };
+
+// Of the texels as they are stored, so that it sees more than a conversion for the user would.
+void log_hash(const pipe::Pixels& pixels, const Extent& size, size_t texel_size) {
+    uint64_t hash = 0;
+    for (int32_t z = 0; z < size[2]; ++z)
+        for (int32_t y = 0; y < size[1]; ++y) hash = hash_bytes(row_of(pixels, y, z), size[0] * texel_size, hash);
+    log("read {}x{}x{} pixels with the hash {:016x}", size[0], size[1], size[2], hash);
+}
 
 }  // namespace
 
@@ -161,6 +172,8 @@ void read_image(Context& context, const Image& from, const Region& region, const
     const std::optional<Clipped> clipped = clip(region, from.size);
     if (!clipped || to.memory.is_null()) return;
     const MappedImage source(context, from, clipped->inside, pipe::Access::read);
+    static const bool logs_hashes = debug_enabled("pixels");
+    if (logs_hashes) log_hash(source.pixels(), clipped->inside.size, from.texel_info().bytes);
     pack_pixels(context, to, {clipped->skipped, clipped->inside.size}, from.texel_info(),
                 from.format->component_swizzle(), source.pixels(), filter);
 }
