@@ -5,6 +5,8 @@
 #include <fstream>
 #include <string>
 
+#include "../emulation.h"
+
 namespace tepui::test {
 
 constexpr bool is_sanitized = TEST_IS_SANITIZED;
@@ -16,12 +18,12 @@ struct Footprint {
     }
 
     // Empty if it has not grown, beyond the slack of an allocator. A sanitizer's holds on to what is freed, and finds
-    // leaks by itself.
+    // leaks by itself. An emulator's pages grow with every library that is loaded.
     std::string growth_since(const Footprint& before) const {
         if (threads > before.threads) return std::to_string(threads - before.threads) + " more threads";
         if (descriptors > before.descriptors) return std::to_string(descriptors - before.descriptors) + " more files";
-        if (pages > before.pages + 200 && !is_sanitized) return std::to_string(pages - before.pages) + " more pages";
-        return {};
+        if (pages <= before.pages + 200 || is_sanitized || is_emulated()) return {};
+        return std::to_string(pages - before.pages) + " more pages";
     }
 
     static ptrdiff_t entries_of(const char* path) {

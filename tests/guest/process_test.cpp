@@ -161,14 +161,14 @@ GUEST(Process, WaitsForAllItsChildren) {
     EXPECT_EQ(errno, ECHILD);
 }
 
-GUEST_IF(!is_emulated(), Process, DoesNotGrowOverHundredsOfDisplays) {
+GUEST(Process, DoesNotGrowOverHundredsOfDisplays) {
     const auto cycles = [](int count) {
         for (int i = 0; i < count; ++i) {
             render_in_new_context(i % 2);
             eglTerminate(display());
         }
     };
-    setenv("TEPUI_TIER", "compile", 1);
+    if (!is_emulated()) setenv("TEPUI_TIER", "compile", 1);  // where LLVM would take minutes
     cycles(20);
     EXPECT_EQ(lasting_growth([&] { cycles(200); }), "");
 }

@@ -171,7 +171,8 @@ int sim_closedir(DIR* folder) {
 int sim_ioctl(int fd, unsigned long request, void* argument) {
     if (Status status; is_node(fd, status)) return as_system_call(Node::get()->ioctl(status, request, argument));
     const int result = REAL(ioctl)(fd, request, argument);
-    return result < 0 && errno == ENOTTY ? as_system_call(shared_file_ioctl(fd, request, argument)) : result;
+    const bool is_unknown = result < 0 && (errno == ENOTTY || errno == ENOSYS);  // the second is qemu-user 7's
+    return is_unknown ? as_system_call(shared_file_ioctl(fd, request, argument)) : result;
 }
 
 off_t sim_lseek(int fd, off_t offset, int from) {
