@@ -5,11 +5,9 @@
 #include <fstream>
 #include <string>
 
-#include "../emulation.h"
+#include "../host.h"
 
 namespace tepui::test {
-
-constexpr bool is_sanitized = TEST_IS_SANITIZED;
 
 struct Footprint {
     Footprint() {
@@ -22,7 +20,7 @@ struct Footprint {
     std::string growth_since(const Footprint& before) const {
         if (threads > before.threads) return std::to_string(threads - before.threads) + " more threads";
         if (descriptors > before.descriptors) return std::to_string(descriptors - before.descriptors) + " more files";
-        if (pages <= before.pages + 200 || is_sanitized || is_emulated()) return {};
+        if (pages <= before.pages + 200 || is_sanitized() || is_emulated()) return {};
         return std::to_string(pages - before.pages) + " more pages";
     }
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "footprint.h"
+#include "../host.h"
 #include "guest.h"
 
 namespace tepui::test {
@@ -165,10 +165,10 @@ void try_shader(Must must, const std::string& body, const std::string& globals =
         EXPECT_EQ(read_pixel(0, 0), green);
     };
     const rlimit memory{rlim_t{2} << 30, rlim_t{2} << 30};
-    if (!is_sanitized) setrlimit(RLIMIT_DATA, &memory);
+    if (!is_sanitized()) setrlimit(RLIMIT_DATA, &memory);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, size_t{is_sanitized ? 4096 : 256} << 10);
+    pthread_attr_setstacksize(&attributes, size_t{is_sanitized() ? 4096U : 256U} << 10);
     pthread_t thread;
     const auto start = [](void* function) -> void* {
         (*static_cast<std::function<void()>*>(function))();

@@ -1,5 +1,4 @@
-guest_args = ['-DTEST_IS_SANITIZED=@0@'.format(get_option('b_sanitize') != 'none')]
-guest_loader = executable('loader', 'loader.cpp', cpp_args: guest_args, dependencies: [egl_headers_dep, dependency('dl')])
+guest_loader = executable('loader', 'loader.cpp', dependencies: [egl_headers_dep, dependency('dl')])
 other_llvm = shared_module('other_llvm', 'other_llvm.cpp')
 
 guest_test = executable('guest_test', link_whole: api_fixture, dependencies: api_test_deps, sources: [
@@ -8,7 +7,7 @@ guest_test = executable('guest_test', link_whole: api_fixture, dependencies: api
   'input_test.cpp',
   'process_test.cpp',
   'sharing_test.cpp',
-], cpp_args: guest_args, link_depends: [guest_loader, other_llvm], override_options: ['optimization=0'])
+], link_depends: [guest_loader, other_llvm], override_options: ['optimization=0'])
 
 guest_environment = {'TEPUI_CACHE_DIR': 'off'}
 test('guest', guest_test, depends: [egl_vendor, jit_helper], env: guest_environment, timeout: 600)

@@ -17,7 +17,7 @@
 #include <sstream>
 #include <thread>
 
-#include "../emulation.h"
+#include "../host.h"
 #include "footprint.h"
 #include "guest.h"
 

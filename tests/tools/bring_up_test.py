@@ -18,8 +18,7 @@ CHIPS = ["renoir", "a630", "gm107"]
 TARGETS = [["--driver", "cpu"], *(["--sim", chip] for chip in CHIPS)]
 DOUBLING = ["--groups", "2", "--buffer", "1.0,2.5,-3.0,7.0*5", "--buffer", "0*8", "--as", "float"]
 
-# qemu-user is held to the program's limits, and its loader complains of a preloaded simulator.
-native_only = unittest.skipIf("TEST_EMULATED" in os.environ, "emulated")
+limits_memory = unittest.skipIf({"TEST_EMULATED", "TEST_SANITIZED"} & set(os.environ), "its host needs more")
 
 
 def tepui(*arguments, prefix=(), **environment):
@@ -104,10 +103,10 @@ class Selftest(InFolder):
         self.assertEqual([a != b for a, b in zip(expected, actual)], [red == 255 for red, *_ in difference])
         self.assertNotEqual(expected, actual)
 
-    @native_only
+    @unittest.skipIf("TEST_EMULATED" in os.environ, "the emulator's own loader complains of the preloaded simulator")
     def test_it_needs_no_signal_from_its_parent(self):
         done = tepui("selftest", "--sim", "a630", "--only", "open", "--report", self.folder / "a b:c.tar.gz",
-                     prefix=["env", "--ignore-signal=CHLD"])
+                     prefix=["env", "--ignore-signal=CHLD"], TAR_OPTIONS="--no-such-option")
         self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_a_missing_library_is_not_taken_for_firmware(self):
@@ -208,7 +207,7 @@ class DamagedCaptures(InFolder):
         self.assertEqual(done.returncode, 1)
         self.assertIn(f"at byte {16 + len(start)}: a submission's calls add up to over 1024 buffers", done.stderr)
 
-    @native_only
+    @limits_memory
     def test_channels_do_not_keep_their_uploads(self):
         upload = struct.pack("<I", 3 << 29 | 4095 << 16 | 0x8e4) + bytes(4 * 4095)  # LOAD_CONSTANT_BUFFER
         done = self.decode(record(1, b"nouveau gm107"), record(2, upload),
@@ -267,7 +266,7 @@ class FreedrenoCaptures(InFolder):
             self.assertEqual((done.returncode, done.stdout.count("draw ")), (1, 1))
             self.assertIn(f"at byte {len(start)}: a submission's calls add up to over 1 GiB", done.stderr)
 
-    @native_only
+    @limits_memory
     def test_a_vast_buffer_takes_little_memory(self):
         size = 256 << 20
         start = self.HEAD + section(3, struct.pack("<III", 0, size, 2)) + struct.pack("<II", 12, size)

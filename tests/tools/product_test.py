@@ -116,6 +116,7 @@ class Captures(unittest.TestCase):
             self.assertEqual(done.returncode, 1)
             self.assertIn(str(damaged), done.stderr)
 
+    @unittest.skipIf("TEST_SANITIZED" in os.environ, "a sanitizer needs more")
     def test_a_small_file_takes_little_memory(self):
         def record(kind, size, block_type, block):
             frame = struct.pack("<IBI", 0xfd2fb528, 0xa0, size)

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "../emulation.h"
+#include "../host.h"
 #include "util/arena.h"
 #include "util/arithmetic.h"
 #include "util/result.h"

@@ -81,11 +81,16 @@ std::string kernel_release() {
 Result<void> pack(const std::filesystem::path& folder, const std::string& path) {
     const std::string parent = folder.parent_path(), name = folder.filename();
     const char* const words[] = {"tar", "-czf", "-", "-C", parent.c_str(), name.c_str(), nullptr};
+    // Neither a preloaded simulator nor the user's TAR_OPTIONS are meant for it.
+    const char* const folders = getenv("PATH");
+    const std::string search = fmt::format("PATH={}", folders ? folders : "/usr/bin:/bin");
+    const char* const environment[] = {search.c_str(), nullptr};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
     pid_t child = 0;
-    const int error = posix_spawnp(&child, words[0], &actions, nullptr, const_cast<char**>(words), environ);
+    const int error =
+        posix_spawnp(&child, words[0], &actions, nullptr, const_cast<char**>(words), const_cast<char**>(environment));
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) return Failure{fmt::format("cannot run tar: {}", std::strerror(error))};
     if (int status = 0; waitpid(child, &status, 0) < 0 || status != 0) return Failure{"tar has failed"};

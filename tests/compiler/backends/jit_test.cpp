@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "../../emulation.h"
+#include "../../host.h"
 #include "compiler/llvm/helper/compiler.h"
 #include "compiler/llvm/jit.h"
 #include "compiler/passes/kernel.h"
@@ -137,6 +137,7 @@ TEST_F(Jit, SurvivesItsHelper) {
 }
 
 TEST_F(Jit, SaysWhyItCannotStart) {
+    if (test::is_sanitized()) GTEST_SKIP();
     in_child([] {
         const rlimit none{};
         setrlimit(RLIMIT_NOFILE, &none);

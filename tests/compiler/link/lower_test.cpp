@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "../../host.h"
 #include "build.h"
 #include "compiler/glsl/builtin_functions.h"
 
@@ -158,7 +159,7 @@ TEST(Lower, DeepCallsFitASmallStack) {
     };
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 192 << 10);
+    pthread_attr_setstacksize(&attributes, size_t{test::is_sanitized() ? 4096U : 192U} << 10);
     pthread_t thread{};
     ASSERT_EQ(pthread_create(&thread, &attributes, body, nullptr), 0);
     pthread_join(thread, nullptr);
