@@ -3,6 +3,7 @@ import argparse
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from piglit import runner
@@ -13,14 +14,15 @@ CROSS_PIGLIT = CROSS_BUILD / "sysroot/usr/lib/aarch64-linux-gnu/piglit"
 SLOWDOWN = 10
 
 
-def pictures(build: Path, piglit: Path, options: list[str], command: str, tier: str) -> list[str] | None:
+@cache  # both tiers are held to one run on this machine
+def pictures(build: Path, piglit: Path, options: tuple[str, ...], command: str, tier: str) -> list[str] | None:
     """The hashes of all that a test reads back, if it passes."""
     variables = {"TEPUI_TIER": tier, "TEPUI_CACHE_DIR": "off", "TEPUI_DEBUG": "pixels"}
     output = runner.run_test([str(build / "tools/tepui"), "run", *options], command, variables, piglit)
     return None if output is None else re.findall(r"pixels with the hash (\w+)", output)
 
 
-def compare(title: str, commands: list[str], options: list[str], tier: str) -> list[bool]:
+def compare(title: str, commands: list[str], options: tuple[str, ...], tier: str) -> list[bool]:
     """Each test must pass, and read the very pixels that it does when it is interpreted on this machine."""
     def run(command: str) -> tuple[bool, int]:
         theirs = pictures(CROSS_BUILD, CROSS_PIGLIT, options, command, tier)
@@ -41,10 +43,10 @@ def compare(title: str, commands: list[str], options: list[str], tier: str) -> l
 def piglit(every: int) -> list[bool]:
     results = []
     for tier in runner.TIERS:
-        results += compare(f"TEPUI_TIER={tier}", runner.read_list(runner.SAMPLE)[::every], [], tier)
+        results += compare(f"TEPUI_TIER={tier}", runner.read_list(runner.SAMPLE)[::every], (), tier)
     for chip in runner.CHIPS:
         commands = runner.read_list(runner.SIMULATOR_SAMPLE)[::every]
-        results += compare(f"--sim {chip}", commands, ["--sim", chip], "interpret")
+        results += compare(f"--sim {chip}", commands, ("--sim", chip), "interpret")
     return results
 
 

@@ -15,6 +15,7 @@
 #include "gallium/drivers/nouveau/ioctls.h"
 #include "gallium/drivers/nouveau/preamble.h"
 #include "hw/nvidia/decoder.h"
+#include "util/clock.h"
 
 namespace tepui::nouveau {
 namespace {
@@ -102,15 +103,13 @@ public:
     }
 
     Result<bool> wait(uint64_t fence, uint64_t timeout_ns) override {
-        using Clock = std::chrono::steady_clock;
-        const Clock::time_point start = Clock::now();
+        const uint64_t start = monotonic_time();
         const bool forever = timeout_ns == UINT64_MAX;
         GemCpuPrep request{fences_[fence % fences_.size()]->handle, forever ? 0 : GemCpuPrep::no_wait};
         // The ioctl has no timeout but its own, of 30 seconds.
         for (int error; (error = call(node_, Command::gem_cpu_prep, request)) != 0;) {
             if (error != EBUSY) return drm::failure("cannot wait for the GPU", error);
-            if (static_cast<uint64_t>(std::chrono::nanoseconds(Clock::now() - start).count()) >= timeout_ns)
-                return false;
+            if (monotonic_time() - start >= timeout_ns) return false;
             std::this_thread::sleep_for(std::chrono::microseconds(200));
         }
         return true;
